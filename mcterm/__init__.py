@@ -1,0 +1,1 @@
+"""Watch a Monte Carlo agent learn a maze."""

@@ -1,0 +1,13 @@
+"""The one error meant for display, and the way users' text is made safe to show."""
+
+
+class McTermError(Exception):
+    """Bad input. The message is one line that names the cause and is safe to print."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a file name or title cannot drive the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

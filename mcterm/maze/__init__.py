@@ -1,0 +1,1 @@
+"""The maze, its file formats, edits and generators."""

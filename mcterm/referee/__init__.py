@@ -1,0 +1,1 @@
+"""Exact answers by search and dynamic programming. The learner never sees them."""

@@ -1,0 +1,1 @@
+"""A training run: budget, history, snapshots, diagnosis, saving and comparison."""

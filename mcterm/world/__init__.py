@@ -1,0 +1,1 @@
+"""A maze or Gymnasium environment as states, actions and outcomes."""
