@@ -1,0 +1,3 @@
+from mcterm.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,61 @@
+"""Arguments and output that several commands share."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from mcterm.errors import McTermError
+
+DONE, UNSOLVED, BAD_INPUT = 0, 1, 2
+
+
+class Answer(NamedTuple):
+    """What a command found for one argument. Only the form that was asked for is built."""
+
+    status: int
+    fields: Callable[[], dict[str, Any]]
+    text: Callable[[], str]
+
+
+def cell(text: str) -> tuple[int, int]:
+    try:
+        row, col = map(int, text.strip("[]() ").split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not ROW,COL, such as 0,3") from None
+    return row, col
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a maze")
+    group.add_argument("--start", type=cell, metavar="ROW,COL", help="the start, from 0,0 top left")
+    group.add_argument("--goal", type=cell, metavar="ROW,COL", help="the goal")
+    group.add_argument("--legend", help="what the file's characters mean, where that is ambiguous")
+
+
+def add_json_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def complain(error: McTermError) -> None:
+    print(f"mcterm: {error}", file=sys.stderr)
+
+
+def each_world(names: Iterable[str], answer: Callable[[str], Answer], *, as_json: bool) -> int:
+    """Print an answer for each name, carrying on past bad ones. Returns the worst status."""
+    worst = DONE
+    for name in names:
+        try:
+            status, fields, text = answer(name)
+        except McTermError as error:
+            status = BAD_INPUT
+            if as_json:
+                print(json.dumps({"world": name, "error": str(error)}), flush=True)
+            else:
+                complain(error)
+        else:
+            line = json.dumps({"world": name} | fields(), allow_nan=False) if as_json else text()
+            print(line, flush=True)
+        worst = max(worst, status)
+    return worst
