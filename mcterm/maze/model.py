@@ -16,6 +16,9 @@ ARROWS = "^>v<"
 # What a maze file may set. The run's settings give these names their meaning and range.
 FILE_SETTINGS = ("slip", "step_reward", "goal_reward", "pit_reward", "cliff_reward", "mud_reward")
 
+# The most rows, and the most columns, that a maze may have.
+MAX_SIDE = 2049
+
 
 class Tile(IntEnum):
     FLOOR = 0
@@ -26,6 +29,10 @@ class Tile(IntEnum):
     CLIFF = 5
     MUD = 6
     GUARD = 7
+
+
+# Each tile's character in our own format, indexed by Tile.
+SYMBOLS = ".#SGHC~M"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,3 +90,15 @@ class Maze:
             and (self.title, self.comments) == (other.title, other.comments)
             and dict(self.settings) == dict(other.settings)
         )
+
+
+def wall_bits(across: NDArray[np.bool_], upright: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """`Maze.walls` from the walls above each row and left of each column, far edges included."""
+    north, east = across[:-1].astype(np.uint8), upright[:, 1:].astype(np.uint8)
+    south, west = across[1:].astype(np.uint8), upright[:, :-1].astype(np.uint8)
+    return np.asarray(north | east << 1 | south << 2 | west << 3, np.uint8)
+
+
+def wall_lines(walls: NDArray[np.uint8]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """The inverse of `wall_bits`: shapes (rows + 1, cols) and (rows, cols + 1)."""
+    return np.vstack([walls & 1, walls[-1:] & 4]) > 0, np.hstack([walls & 8, walls[:, -1:] & 2]) > 0

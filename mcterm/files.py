@@ -1,0 +1,58 @@
+"""Writing a file so that a crash or a full disk never costs the old one."""
+
+import errno
+import os
+import stat
+from pathlib import Path
+
+from mcterm.errors import McTermError
+
+
+def atomic_write(path: Path, data: bytes) -> None:
+    """Replace the file's contents all at once, keeping its permissions and any symlink to it."""
+    try:
+        try:
+            old = path.stat()
+        except FileNotFoundError:
+            old = None
+        if old and (not stat.S_ISREG(old.st_mode) or _is_redirected_stream(path)):
+            with path.open("ab") as stream:
+                stream.write(data)
+        elif old and not (old.st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise PermissionError(errno.EACCES, "the file is read-only")
+        else:
+            _replace(path.resolve(), data, old)
+    except OSError as error:
+        raise McTermError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _is_redirected_stream(path: Path) -> bool:
+    """Under `> file`, /dev/stdout is a regular file, but one that the shell holds open."""
+    return str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/"))
+
+
+def _replace(target: Path, data: bytes, old: os.stat_result | None) -> None:
+    temporary = target.with_name(f".mcterm-{os.urandom(6).hex()}.tmp")
+    # A private file's new contents must not be readable by others even for a moment.
+    descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            if old:
+                _copy_access(old, temporary)
+            os.fsync(descriptor)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _copy_access(old: os.stat_result, new: Path) -> None:
+    # Only root may give a file away, but any member of its group may keep the group.
+    for owner in (old.st_uid, -1) if hasattr(os, "chown") else ():
+        try:
+            os.chown(new, owner, old.st_gid)
+            break
+        except OSError:
+            continue
+    new.chmod(stat.S_IMODE(old.st_mode))
