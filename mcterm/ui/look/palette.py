@@ -1,0 +1,147 @@
+"""The maze's colours and glyphs, chosen by hand for each kind of terminal."""
+
+from enum import IntEnum
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from rich.color import Color, ColorSystem, blend_rgb
+from rich.style import Style
+
+Depth = Literal["truecolor", "256", "16"]
+
+
+class Ink(IntEnum):
+    """What a colour is for. The first eight have the numbers of the tiles that they paint."""
+
+    FLOOR = 0
+    WALL = 1
+    START = 2
+    GOAL = 3
+    PIT = 4
+    CLIFF = 5
+    MUD = 6
+    GUARD = 7
+    ROBOT = 8
+    TRAIL = 9
+    ROUTE = 10
+    CURSOR = 11
+    CURSOR_ON_WALL = 12
+    PREVIEW = 13
+    DIMMED = 14
+    BLACK = 15
+    WHITE = 16
+    NONE = 17  # The widget's own background.
+    HEAT = 18  # The lowest heat level. The others follow it.
+
+
+# Even steps of OKLab lightness from violet to yellow, so the order survives colour blindness.
+_RAMP = (
+    "#4f2588 #4a3695 #4446a0 #3b56a8 #2f65ad #1775af #0084ad #0091aa "
+    "#009ea7 #00aca3 #00b89b #36c48f #61cd7e #89d46c #afd857 #d4db40"
+)
+# Terminals' own conversions merge and reorder levels, so these are picked one by one.
+_RAMP_256 = "54 55 25 26 31 37 43 78 113 149 185"
+_RAMP_16 = "4 12 6 10 11"
+_RAMP_GREYS = "240 241 242 243 244 245 246 247 248 249 250"
+_RAMP_4_GREYS = "8 8 7"
+
+# fmt: off
+_SCHEMES = ("dark",  "light",   "256", "256 light", "16", "greys", "4 greys")
+_COLOURS = {
+    Ink.FLOOR:          ("#3a404d", "#a9aeb9", "238", "248", "8",  "236", "8"),
+    Ink.WALL:           ("#07090d", "#1f2430", "16",  "234", "0",  "16",  "0"),
+    Ink.START:          ("#a8dcff", "#a8dcff", "153", "153", "14", "254", "15"),
+    Ink.GOAL:           ("#ff9d1f", "#ff9d1f", "214", "214", "3",  "231", "15"),
+    Ink.PIT:            ("#b81f2d", "#b81f2d", "124", "124", "1",  "234", "0"),
+    Ink.CLIFF:          ("#7a2a1c", "#7a2a1c", "52",  "88",  "5",  "234", "0"),
+    Ink.MUD:            ("#8a6642", "#a67c52", "94",  "137", "2",  "238", "8"),
+    Ink.GUARD:          ("#ff5a26", "#ff5a26", "202", "202", "9",  "254", "15"),
+    Ink.ROBOT:          ("#ff2e88", "#ff2e88", "198", "198", "13", "231", "15"),
+    Ink.TRAIL:          ("#ff9ecb", "#ff9ecb", "218", "218", "5",  "253", "7"),
+    Ink.ROUTE:          ("#ffffff", "#ffffff", "231", "231", "15", "231", "15"),
+    Ink.CURSOR:         ("#e7a6ff", "#d580ff", "219", "177", "13", "255", "15"),
+    Ink.CURSOR_ON_WALL: ("#a23be0", "#8a24cc", "129", "92",  "5",  "246", "7"),
+    Ink.PREVIEW:        ("#3f7fe0", "#6aa5ff", "33",  "75",  "12", "244", "7"),
+    Ink.DIMMED:         ("#2e2229", "#7d7078", "235", "243", "8",  "234", "8"),
+    Ink.BLACK:          ("#10131a", "#10131a", "16",  "16",  "0",  "16",  "0"),
+    Ink.WHITE:          ("#ffffff", "#ffffff", "231", "231", "15", "231", "15"),
+}
+# fmt: on
+
+_MARKED = (Ink.START, Ink.GOAL, Ink.PIT, Ink.CLIFF, Ink.MUD, Ink.GUARD, Ink.ROBOT)
+_GLYPHS, _ASCII_GLYPHS = "S★×▼≈M●", "SGHC~M@"
+
+
+def _parse(code: str) -> Color:
+    return Color.from_ansi(int(code)) if code.isdigit() else Color.parse(code)
+
+
+def _luminance(colour: Color) -> float:
+    return float(np.dot(np.power(colour.get_truecolor().normalized, 2.2), (0.21, 0.72, 0.07)))
+
+
+class Palette:
+    """Colours by ink number, with tables that whole arrays of inks can be looked up in."""
+
+    def __init__(self, depth: Depth, *, dark: bool, grey: bool, ascii_only: bool) -> None:
+        if grey:
+            scheme, ramp = ("4 greys", _RAMP_4_GREYS) if depth == "16" else ("greys", _RAMP_GREYS)
+        elif depth == "truecolor":
+            scheme, ramp = "dark" if dark else "light", _RAMP
+        elif depth == "256":
+            scheme, ramp = "256" if dark else "256 light", _RAMP_256
+        else:
+            scheme, ramp = "16", _RAMP_16
+        heat = [_parse(code) for code in ramp.split()]
+        named = [_parse(codes[_SCHEMES.index(scheme)]) for codes in _COLOURS.values()]
+
+        self.ascii_only = ascii_only
+        self.grey = grey
+        # Where colour alone cannot tell things apart, they get a glyph at every zoom.
+        self.poor = grey or ascii_only or depth == "16"
+        self.levels = len(heat)
+        self.glyphs = dict(zip(_MARKED, _ASCII_GLYPHS if ascii_only else _GLYPHS, strict=True))
+        self.colours = [*named, Color.default(), *heat]
+
+        # What each ink turns into under a path as wide as its cell, so that the heat shows through.
+        self.trodden = np.arange(256, dtype=np.uint8)
+        self.routed = np.full(256, Ink.ROUTE, np.uint8)
+        if depth != "16" and not grey:
+            system = ColorSystem.TRUECOLOR if depth == "truecolor" else ColorSystem.EIGHT_BIT
+            for table, tint, share in (
+                (self.trodden, Ink.TRAIL, 0.3),
+                (self.routed, Ink.WHITE, 0.65),
+            ):
+                for ink in range(Ink.HEAT, Ink.HEAT + self.levels):
+                    table[ink] = len(self.colours)
+                    under, over = (self.colours[each].get_truecolor() for each in (ink, tint))
+                    blend = blend_rgb(under, over, share)
+                    self.colours.append(Color.from_triplet(blend).downgrade(system))
+
+        # The ink that is legible on each ink.
+        bright = np.array([_luminance(colour) > 0.3 for colour in self.colours])
+        self.text_on = np.where(bright, Ink.BLACK, Ink.WHITE).astype(np.uint8)
+
+        # The character that fills an area of each ink.
+        self.texture = np.full(len(self.colours), ord(" "), np.uint32)
+        if self.poor:
+            self.texture[Ink.DIMMED] = ord("/")
+        if scheme == "4 greys":
+            self.texture[Ink.HEAT : Ink.HEAT + 2] = ord("░"), ord("▒")
+
+        self._styles: dict[tuple[int, int], Style] = {}
+
+    def style(self, text: int, ground: int) -> Style:
+        """The style of `text` ink on `ground` ink."""
+        if (text, ground) not in self._styles:
+            self._styles[text, ground] = Style(
+                color=None if text == Ink.NONE else self.colours[text],
+                bgcolor=None if ground == Ink.NONE else self.colours[ground],
+            )
+        return self._styles[text, ground]
+
+
+@cache
+def palette(depth: Depth, *, dark: bool, grey: bool = False, ascii_only: bool = False) -> Palette:
+    return Palette(depth, dark=dark, grey=grey, ascii_only=ascii_only)

@@ -1,0 +1,40 @@
+"""All that is drawn on top of a maze."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcterm.maze.model import Cell
+
+# (row, col) pairs: a list of cells, or an array of shape (n, 2).
+Cells = Sequence[Cell] | NDArray[np.integer[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """One frame. The view keeps these arrays, so do not change them afterwards."""
+
+    # rows × cols. NaN is unvisited. Values beyond `scale` take the colour of its nearer end.
+    heat: NDArray[np.floating[Any]] | None = None
+    scale: tuple[float, float] = (0.0, 1.0)
+    # rows × cols × 4. Drawn in place of `heat` where cells are large enough.
+    action_heat: NDArray[np.floating[Any]] | None = None
+    # rows × cols: an index into MOVES, or -1 for no arrow.
+    policy: NDArray[np.integer[Any]] | None = None
+    # Oldest cell first. A long trail shows its newest few thousand moves.
+    trail: Cells = ()
+    route: Cells = ()
+    robot: Cell | None = None
+    # Where the guards are now. None leaves them on their tiles.
+    guards: Cells | None = None
+    cursor: Cell | None = None
+    # rows × cols: floor to draw as out of reach.
+    dimmed: NDArray[np.bool_] | None = None
+    preview: Cells = ()
+
+
+def as_array(cells: Cells) -> NDArray[np.intp]:
+    return np.asarray(cells, np.intp).reshape(-1, 2)
