@@ -1,66 +1,88 @@
-"""Finding a maze by name and reading it."""
+"""Opening a maze by its path or bundled name, or from standard input."""
 
-import hashlib
+import os
+import stat
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
-import webencodings
 
 from mcterm.errors import McTermError
 from mcterm.maze.bundled import bundled_mazes
-from mcterm.maze.formats.comments import Comments
-from mcterm.maze.model import SYMBOLS, Cell, Maze, Tile, wall_bits
+from mcterm.maze.formats.legend import Legend
+from mcterm.maze.model import Cell, Maze, Tile
+from mcterm.maze.read import MAX_BYTES, Reading, fingerprint, read_maze
 
-
-@dataclass(frozen=True)
-class Reading:
-    maze: Maze
-    format: str
-    native: bool
-    notes: tuple[str, ...]
-    fingerprint: str
-    path: Path | None = None
-    bundled: bool = False
-
-
-def fingerprint(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def read_maze(data: bytes, *, legend: str | None = None) -> Reading:
-    text, _ = webencodings.decode(data, "utf-8")
-    head, rows = Comments(), []
-    for line in text.splitlines():
-        if line.startswith(";"):
-            head.add(line[1:])
-        elif line.strip():
-            rows.append(line.rstrip())
-    if not rows:
-        raise McTermError("the file is empty")
-    grid, walls = np.array([list(row.ljust(max(map(len, rows)))) for row in rows]), None
-    if rows[0][0] == "o":
-        grid, walls = grid[1::2, 2::4], wall_bits(grid[::2, 2::4] == "-", grid[1::2, ::4] == "|")
-    if not set(grid.ravel()) <= set(SYMBOLS + " "):
-        raise McTermError("unknown character")
-    tiles = np.array([[max(SYMBOLS.find(char), 0) for char in row] for row in grid], np.uint8)
-    maze = Maze(tiles, walls, head.title, tuple(head.remarks), head.settings)
-    return Reading(maze, "mcterm", True, (), fingerprint(data))
+__all__ = ["Reading", "fingerprint", "load_maze", "read_maze"]
 
 
 def load_maze(
     name: str, *, legend: str | None = None, start: Cell | None = None, goal: Cell | None = None
 ) -> Reading:
-    bundled = None if Path(name).exists() else bundled_mazes().get(name.removesuffix(".txt"))
-    path = None if name == "-" else bundled or Path(name)
+    """Read the file `name`, else the bundled maze of that name. `-` is standard input.
+
+    `start` and `goal` replace the file's own.
+    """
+    Legend(legend)  # A bad legend is no fault of the file's, so it is reported without its name.
+    bundled = bundled_mazes()
+    path = None if name == "-" else Path(name)
+    if path and not os.path.isfile(name) and name.removesuffix(".txt") in bundled:  # noqa: PTH113
+        path = bundled[name.removesuffix(".txt")]
     try:
-        reading = read_maze(path.read_bytes() if path else sys.stdin.buffer.read(), legend=legend)
+        data = _read_file(path) if path else _read_standard_input()
+        reading = read_maze(data, legend=legend, find_ends=not (start and goal))
+        maze = _with_ends(reading.maze, start, goal)
+    except McTermError as error:
+        raise McTermError(f"{name if path else 'standard input'}: {error}") from None
+    is_bundled = path is not None and path.resolve() in bundled.values()
+    return replace(reading, maze=maze, path=path, bundled=is_bundled)
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise McTermError("this is a folder, not a maze file")
+        if not (stat.S_ISREG(mode) or stat.S_ISFIFO(mode)):
+            raise McTermError("this is a device or socket, not a maze file")
+        # Opening a pipe the usual way waits for ever if nothing writes to it.
+        no_wait = getattr(os, "O_NONBLOCK", 0)
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | no_wait)) as file:
+            if no_wait:
+                os.set_blocking(file.fileno(), True)
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise McTermError("no such file or bundled maze") from None
+    except (OSError, ValueError) as error:
+        raise McTermError(f"cannot read it: {getattr(error, 'strerror', error)}") from None
+    if stat.S_ISFIFO(mode) and not data:
+        raise McTermError("nothing was written to this pipe")
+    return data
+
+
+def _read_standard_input() -> bytes:
+    if sys.stdin is None:
+        raise McTermError("it is closed")
+    try:
+        return sys.stdin.buffer.read(MAX_BYTES + 1)
     except OSError as error:
-        raise McTermError(f"{name}: {error.strerror}") from None
-    tiles = reading.maze.tiles
-    for tile, cell in ((Tile.START, start), (Tile.GOAL, goal)):
-        if cell:
-            tiles[tiles == tile] = Tile.FLOOR
-            tiles[cell] = tile
-    return replace(reading, path=path, bundled=bool(bundled))
+        raise McTermError(f"cannot read it: {error.strerror}") from None
+
+
+def _with_ends(maze: Maze, start: Cell | None, goal: Cell | None) -> Maze:
+    ends = {tile: cell for tile, cell in ((Tile.START, start), (Tile.GOAL, goal)) if cell}
+    if not ends:
+        return maze
+    tiles = maze.tiles.copy()
+    for tile in ends:
+        tiles[tiles == tile] = Tile.FLOOR
+    for tile, (row, col) in ends.items():
+        option = f"--{tile.name.lower()} {row},{col}"
+        if not (0 <= row < maze.rows and 0 <= col < maze.cols):
+            last = f"{maze.rows - 1},{maze.cols - 1}"
+            raise McTermError(f"{option} is off the grid, which runs from 0,0 to {last}")
+        if tiles[row, col] == Tile.WALL:
+            raise McTermError(f"{option} is on a wall")
+        if tiles[row, col] in (Tile.START, Tile.GOAL):
+            raise McTermError(f"{option} makes the start and the goal the same cell")
+        tiles[row, col] = tile
+    return replace(maze, tiles=tiles)

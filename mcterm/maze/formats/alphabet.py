@@ -1,0 +1,105 @@
+"""What a grid's symbols mean, judged from its whole alphabet.
+
+A symbol gets a meaning only where the family's conventions leave no doubt. For the rest there is
+a guess, which is only ever offered to the user as a `--legend`.
+"""
+
+from collections.abc import Mapping
+
+from mcterm.maze.formats.legend import Meanings
+from mcterm.maze.model import SYMBOLS, Tile
+
+Counts = Mapping[str, int]
+
+# In order of trust: where several occur, the first is the wall and the others are in doubt.
+WALLS = "#█▓■⬛%@XxWw*"
+FLOORS = ".·⬜-_"
+MARKERS = "SGEABF"
+OURS: Meanings = {" ": Tile.FLOOR} | {
+    symbol: Tile(tile) for tile, char in enumerate(SYMBOLS) for symbol in (char, char.lower())
+}
+_DIGITS = {"0": Tile.FLOOR, "1": Tile.WALL, "2": Tile.START, "3": Tile.GOAL, "4": Tile.PIT}
+_PAIRS = ("SG", "SE", "AB", "SF", "AG")
+
+
+def choose(counts: Counts) -> tuple[str, Meanings]:
+    """The family of a block or digit grid, and the meanings that are sure."""
+    letters = {symbol.upper() for symbol in counts}
+    walls = [symbol for symbol in WALLS if symbol in counts]
+    digits = sum(counts.get(digit, 0) for digit in "01")
+    if digits > sum(counts[wall] for wall in walls) and ("1" in counts or not walls):
+        return "digits", _digits(counts)
+    if "F" in letters and letters <= set("SFHG#") and (letters & set("HG") or not walls):
+        return "frozenlake", OURS | {"F": Tile.FLOOR, "f": Tile.FLOOR}
+    if walls[:1] == ["%"] and not letters & set("SAE"):
+        return "pacman", _pacman(counts, "%")
+    if walls and {"P", ".", " "} <= letters and not letters & set(MARKERS):
+        return "pacman", _pacman(counts, walls[0])
+
+    meanings = dict.fromkeys(walls[:1], Tile.WALL) | markers(counts)
+    floors = [symbol for symbol in FLOORS if symbol in counts][:1]
+    if " " in counts:
+        # Dots among spaces are floor too, or a drawn solution. Dashes may well be walls.
+        floors = [" ", ".", "·"]
+    elif walls and not floors:
+        floors = [symbol for symbol in "0Oo" if symbol in counts][:1]
+    return "block", meanings | dict.fromkeys(floors, Tile.FLOOR)
+
+
+def markers(counts: Counts) -> Meanings:
+    """The start, goal and hazard letters, in either case."""
+    letters = {symbol.upper() for symbol in counts}
+    # A whole pair settles it. Failing that, one half of a pair may stand alone.
+    pair = next((pair for pair in _PAIRS if letters >= set(pair)), None)
+    if not pair:
+        pair = "SG" if "S" in letters else next((p for p in _PAIRS if letters & set(p)), "SG")
+    meanings = {pair[0]: Tile.START, pair[1]: Tile.GOAL}
+    # Elsewhere M is a mouse and C its cheese, so our own tiles need our own markers beside them.
+    if pair == "SG":
+        hazards = "HC~M" if letters >= set(pair) else "H~" if letters & set(pair) else ""
+        meanings |= {char: OURS[char] for char in hazards}
+    return meanings | {char.lower(): tile for char, tile in meanings.items()}
+
+
+def _digits(counts: Counts) -> Meanings:
+    meanings = dict(_DIGITS)
+    lettered = {s: tile for s, tile in markers(counts).items() if tile in (Tile.START, Tile.GOAL)}
+    if Tile.START not in (lettered.get(symbol) for symbol in counts):
+        # PointMaze: the reset cell.
+        lettered |= {"R": Tile.START, "r": Tile.START}
+    if lettered.keys() & counts.keys():
+        # Where letters mark the ends, the digits above 1 mean something else.
+        return {"0": Tile.FLOOR, "1": Tile.WALL} | lettered
+    if "3" not in counts and counts.get("2", 0) > 1:
+        # Both ends, several exits or a drawn solution: anything but a start.
+        del meanings["2"]
+    if not {"2", "3"} <= counts.keys():
+        del meanings["4"]
+    return meanings
+
+
+def _pacman(counts: Counts, wall: str) -> Meanings:
+    # Ghosts (G, 1 to 4) and capsules (o) stand on plain floor.
+    meanings = dict.fromkeys(" oG1234" if "P" in counts else " ", Tile.FLOOR)
+    food = Tile.GOAL if " " in counts or "P" in counts else Tile.FLOOR
+    return meanings | {wall: Tile.WALL, "P": Tile.START, "p": Tile.START, ".": food}
+
+
+def guess(counts: Counts, known: Meanings) -> Meanings:
+    """A likely meaning for each symbol that has no sure one."""
+    taken = {known[symbol] for symbol in counts if symbol in known}
+    guesses: Meanings = {}
+    unknown = sorted(counts.keys() - known.keys(), key=lambda s: (-counts[s], s.upper() in "TX", s))
+    for symbol in unknown:
+        rare = counts[symbol] <= 2
+        if Tile.WALL not in taken and not rare and symbol not in FLOORS + " 0":
+            tile = Tile.WALL
+        elif Tile.START not in taken and rare and symbol.upper() not in "TX$":
+            tile = Tile.START
+        elif Tile.GOAL not in taken and rare:
+            tile = Tile.GOAL
+        else:
+            tile = Tile.WALL if symbol in "|+-X" and Tile.FLOOR in taken else Tile.FLOOR
+        guesses[symbol] = tile
+        taken.add(tile)
+    return guesses

@@ -1,0 +1,56 @@
+"""White space in a grid: which of it is layout, and which is floor."""
+
+from itertools import pairwise
+
+from mcterm.maze.formats.alphabet import FLOORS, WALLS
+from mcterm.maze.formats.cells import Row
+from mcterm.maze.formats.source import Line
+
+
+def dedent(rows: list[Row]) -> list[Row]:
+    bare = [row.line.text.lstrip() for row in rows]
+    # Rows that match once their indentation is gone were only indented unevenly.
+    alike = len({len(text) for text in bare}) == 1 and len(bare[0]) > 2
+    alike = alike and (len({text[0] for text in bare}) == 1 or not blank_is_floor(rows))
+    margin = min(row.line.indent for row in rows)
+    lines = [row.line.cut(row.line.indent if alike else margin) for row in rows]
+    return [Row(line, line.text) for line in lines]
+
+
+def is_spaced(rows: list[Row]) -> bool:
+    """Whether a space follows every cell."""
+    widest = max(len(row.cells) for row in rows)
+    return widest > 2 and not any(row.cells[1::2].strip() for row in rows)
+
+
+def blank_is_floor(rows: list[Row]) -> bool:
+    """Where spaces are floor, a short row has only lost its trailing spaces."""
+    if any(" " in row.cells.strip() for row in rows):
+        return True
+    return not any(char in row.cells for row in rows for char in FLOORS + "0OoFf")
+
+
+def with_blank_rows(rows: list[Row], lines: list[Line]) -> list[Row]:
+    """Blank lines mean nothing, unless they part two mazes or may be a row of floor."""
+    gaps = [(a, b) for a, b in pairwise(rows) if b.line.number > a.line.number + 1]
+    if not gaps or len(gaps) == len(rows) - 1 > 1:
+        return rows
+    blanks = {line.number: line for line in lines if not line.text.strip()}
+    width, extra = max(len(row.cells) for row in rows), []
+    walled = sum(row.cells[0] in WALLS + "1" for row in rows) >= max(3, 0.7 * len(rows))
+    may_be_floor = blank_is_floor(rows) and not walled
+    for above, below in gaps:
+        between = [blanks[n] for n in range(above.line.number, below.line.number) if n in blanks]
+        inner = above != rows[0] and below != rows[-1]
+        if between and inner and _is_border(above) and _is_border(below):
+            raise below.line.error(0, "a second maze begins here; keep one maze in a file")
+        for line in between if may_be_floor else ():
+            if len(line.text) < above.line.offset + width:
+                raise line.error(0, "this blank line may be a row; fill it with '.' or remove it")
+            extra.append(Row(line, " "))
+    return sorted(rows + extra, key=lambda row: row.line.number) if extra else rows
+
+
+def _is_border(row: Row) -> bool:
+    """Whether the row is wall from end to end, but for one gap at most."""
+    return max(map(row.cells.count, WALLS + "1")) >= max(3, len(row.cells) - 1)

@@ -1,0 +1,67 @@
+"""Cutting the lines of a grid into cells, whatever separates them."""
+
+import re
+from typing import NamedTuple
+
+from mcterm.maze.formats.source import Line
+from mcterm.maze.model import MAX_SIDE
+
+_NUMBER = r"-?\d{1,2}(?:\.\d*+(?:e[-+]\d+)?)?"
+_SPACED_NUMBERS = re.compile(rf"(?=.*\d)(?:(?:{_NUMBER}|\S) ++){{1,40}}(?:{_NUMBER}|\S)(?: |$)")
+_PRIVATE_USE = 0xF0000
+_MOST_TOKENS = 0xFFF0
+
+
+class Row(NamedTuple):
+    line: Line
+    # One character a cell.
+    cells: str
+
+
+class Cutter:
+    """Turns lines into rows. A cell such as `-1` becomes one private-use character."""
+
+    def __init__(self, sample: list[Line]) -> None:
+        heads = [(line.text.strip()[:1000], len(line.text)) for line in sample]
+        half = sum(weight for _, weight in heads) / 2
+        self.separator = next(
+            (char for char in ",;\t" if sum(w for head, w in heads if char in head) > half), ""
+        )
+        if not self.separator and sum(w for h, w in heads if _SPACED_NUMBERS.match(h)) > half:
+            self.separator = " "
+        self._chars: dict[str, str] = {}
+        self._long: dict[str, str] = {}
+
+    def row(self, line: Line) -> Row:
+        if not self.separator:
+            return Row(line, line.text)
+        tokens = line.text.split(self.separator.strip(" ") or None, 2 * MAX_SIDE)
+        for token in set(tokens) - self._chars.keys():
+            self._chars[token] = self._char(token)
+        cells = "".join(map(self._chars.__getitem__, tokens))
+        if len(self._chars) > _MOST_TOKENS:
+            self._chars.clear()
+        return Row(line, cells.rstrip())
+
+    def symbols(self, chars: list[str]) -> list[str]:
+        """What these cells say in the file."""
+        tokens = {char: token for token, char in self._long.items()}
+        return [tokens.get(char, char) for char in chars]
+
+    def index(self, row: Row, col: int) -> int:
+        """Where a cell begins in its line."""
+        if not self.separator:
+            return col
+        rest = row.line.text.split(self.separator.strip(" ") or None, col)
+        return len(row.line.text) - (len(rest[col].lstrip()) if col < len(rest) else 0)
+
+    def _char(self, token: str) -> str:
+        token = token.strip()
+        if len(token) > 1 and token[0] == token[-1] and token[0] in "\"'":
+            token = token[1:-1]
+        token = re.sub(r"^(-?\d+)\.0*(e\+0+)?$", r"\1", token) or " "
+        if len(token) == 1:
+            return token
+        if len(self._long) == _MOST_TOKENS:
+            return self._long.get(token, "\ufffd")
+        return self._long.setdefault(token, chr(_PRIVATE_USE + len(self._long)))

@@ -1,0 +1,98 @@
+"""Finding the start and goal of a maze that does not mark them in its cells."""
+
+import re
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcterm.maze.formats.extent import numbers_in
+from mcterm.maze.formats.source import Found, Line
+from mcterm.maze.model import Cell, Tile
+
+_PAIR = r"[a-z_]{0,9}[^\w-]{1,12}(\d{1,4})[^\w-]{1,12}(\d{1,4})\b"
+_START = re.compile(rf"\b(?:start|entry|entrance|source){_PAIR}", re.IGNORECASE)
+_GOAL = re.compile(rf"\b(?:goal|end|exit|finish|target|dest){_PAIR}", re.IGNORECASE)
+
+
+def place_ends(found: Found) -> None:
+    """Use coordinates given beside the grid or, failing those, two gaps in its border."""
+    if ((found.tiles == Tile.START) | (found.tiles == Tile.GOAL)).any():
+        return
+    if stated := _stated_ends(found):
+        _place_stated(found, *stated)
+        return
+    gaps = border_gaps(found.tiles, found.walls)
+    if len(gaps) == 2 and not set(gaps[0]) & set(gaps[1]):
+        for gap, tile in zip(gaps, (Tile.START, Tile.GOAL), strict=True):
+            for cell in gap:
+                found.tiles[cell] = tile
+        found.notes.append("no markers, so the two gaps in the border are the start and the goal")
+
+
+def border_gaps(tiles: NDArray[np.uint8], walls: NDArray[np.uint8] | None) -> list[list[Cell]]:
+    """The cells of each unbroken opening, all in reading order."""
+    rows, cols = tiles.shape
+    if walls is None and min(rows, cols) < 3:
+        return []
+    # Clockwise, each cell with the wall bit on its outer side.
+    ring = [((0, col), 1) for col in range(cols)]
+    ring += [((row, cols - 1), 2) for row in range(rows)]
+    ring += [((rows - 1, col), 4) for col in reversed(range(cols))]
+    ring += [((row, 0), 8) for row in reversed(range(rows))]
+    is_open = [
+        bool(tiles[cell] == Tile.FLOOR and (walls is None or not walls[cell] & side))
+        for cell, side in ring
+    ]
+    if all(is_open):
+        return []
+    closed = is_open.index(False)
+    runs = groupby(range(closed - len(ring), closed), key=is_open.__getitem__)
+    return sorted(sorted({ring[i][0] for i in run}) for opening, run in runs if opening)
+
+
+def check_stated_size(found: Found) -> None:
+    """A header that gets one side right and the other wrong means that the file was cut short."""
+    rows, cols = found.tiles.shape
+    line = next((line for line in found.aside if numbers_in(line.text)), None)
+    size = numbers_in(line.text) if line and found.walls is None else []
+    if line and len(size) == 2 and cols in size and sum(size) - cols > rows:
+        cause = f"this says {size[0]} by {size[1]}, but the grid has {rows} rows of {cols}"
+        raise line.error(line.indent, cause)
+
+
+def _stated_ends(found: Found) -> tuple[Line, list[int], list[int]] | None:
+    """The line to blame, the stated size if any, and the four coordinates."""
+    named = [
+        next(((line, m) for line in found.aside if (m := pattern.search(line.text[:2000]))), None)
+        for pattern in (_START, _GOAL)
+    ]
+    if named[0] and named[1]:
+        return named[0][0], [], [int(n) for n in named[0][1].groups() + named[1][1].groups()]
+    lines = [line for line in found.aside if numbers_in(line.text)]
+    numbers = [number for line in lines for number in numbers_in(line.text)]
+    only_size_and_start = len(numbers) == 4 and sorted(numbers[:2]) == sorted(found.tiles.shape)
+    if len(numbers) in (4, 5, 6) and not only_size_and_start:
+        return lines[0], numbers[:-4], numbers[-4:]
+    return None
+
+
+def _place_stated(found: Found, line: Line, size: list[int], ends: list[int]) -> None:
+    rows, cols = found.tiles.shape
+    a, b, c, d = ends
+    readings = {"x,y": ((b, a), (d, c)), "row,column": ((a, b), (c, d))}
+    if rows != cols and size in ([rows, cols], [cols, rows]):
+        # A file gives its points in the same order as its size.
+        del readings["x,y" if size == [rows, cols] else "row,column"]
+    possible = {
+        cells: order
+        for order, cells in readings.items()
+        if cells[0] != cells[1]
+        and all(r < rows and c < cols and found.tiles[r, c] == Tile.FLOOR for r, c in cells)
+    }
+    if len(possible) != 1:
+        cause = f"cannot tell which cells {a},{b} and {c},{d} are"
+        raise line.error(line.indent, f"{cause}; give --start ROW,COL and --goal ROW,COL")
+    [((start, goal), order)] = possible.items()
+    found.tiles[start], found.tiles[goal] = Tile.START, Tile.GOAL
+    found.notes.append(f"the start {a},{b} and the goal {c},{d} are read as {order}, from 0")

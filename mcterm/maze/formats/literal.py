@@ -1,0 +1,81 @@
+"""Mazes pasted from source code or JSON, as nested lists or quoted rows. Nothing is ever run."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from mcterm.maze.formats.extent import is_prose
+from mcterm.maze.formats.source import MAX_LINES, Line, split_lines, too_large
+
+_DEEP = re.compile(r"[\[{(](?:\s*+[\[{(]){4}")
+_LIST = re.compile(r"[\[{(]((?:[^\[\]{}()'\"]++|'.'|\".\"|''|\"\")++)[\]})]")
+_STRING = re.compile(r"\"([^\"\n]{2,}+)\"|'([^'\n]{2,}+)'")
+_REMARK = r"(?:#|//)[^\n]*+|/\*[^*]*+\*/"
+_BETWEEN_LISTS = re.compile(rf"(?:[\s,;\\]++|{_REMARK})*+")
+_BETWEEN_STRINGS = re.compile(rf"(?:[\s,+\\\[\]()]++|list|{_REMARK})*+")
+_CELLS = re.compile(r"\s*+[^\s,]{1,24}+\s*+[\s,]\s*+\S|\s*+\S++\s++\S|\s*+' '")
+
+Run = list[re.Match[str]]
+
+
+def unwrap(text: str) -> list[Line] | None:
+    """The file's lines with the brackets or quotes taken off its rows, if it has any."""
+    brackets = sum(map(text.count, "[{("))
+    if brackets and (deep := _DEEP.search(text)):
+        raise _line_at(text, deep.start()).error(0, "lists are nested too deeply to be a maze")
+    if brackets > MAX_LINES:
+        raise too_large(f"more than {MAX_LINES:,} lists")
+
+    lists = (
+        (match for match in _LIST.finditer(text) if _CELLS.match(match[1])) if brackets else None
+    )
+    run = _longest_run(text, lists, _BETWEEN_LISTS) if lists else []
+    # A solution listed as pairs beside a maze is not the maze.
+    pairs = all(len(match[1][:99].replace(",", " ").split()) < 3 for match in run)
+    alone = bool(run) and not re.search(r"[\d#]", text[: run[0].start()] + text[run[-1].end() :])
+    if not (run and (alone or (len(run) > 1 and not pairs))):
+        quoted = "'" in text or '"' in text
+        run = _longest_run(text, _STRING.finditer(text), _BETWEEN_STRINGS) if quoted else []
+        rows = [_inner(match) for match in run]
+        if len(rows) < 2 or 2 * sum(map(is_prose, rows)) > len(rows) or len(max(rows, key=len)) < 3:
+            return None
+    return _lines(text, run)
+
+
+def _longest_run(text: str, matches: Iterator[re.Match[str]], between: re.Pattern[str]) -> Run:
+    runs: list[Run] = [[]]
+    for match in islice(matches, MAX_LINES):
+        if runs[-1] and not between.fullmatch(text, runs[-1][-1].end(), match.start()):
+            runs.append([])
+        runs[-1].append(match)
+    return max(runs, key=lambda run: sum(match.end() - match.start() for match in run))
+
+
+def _inner(match: re.Match[str]) -> str:
+    row = match[match.lastindex or 0].replace("\n", " ")
+    return row.removesuffix("\\n").removesuffix("\\\\")
+
+
+def _lines(text: str, run: Run) -> list[Line]:
+    """What surrounds the rows is kept, since a row that lost its bracket may be among it."""
+    before, after = text[: run[0].start()], text[run[-1].end() :]
+    number, position = before.count("\n") + 1, len(before)
+    if text.lstrip().startswith("{") and '":' in before:
+        # The other members of a JSON object, however they are laid out.
+        before, after = " ".join(before.split()), " ".join(after.split())
+    lines = split_lines(before)
+    margin = position - text.rfind("\n", 0, position) - 1
+    for match in run:
+        breaks = text.count("\n", position, match.start())
+        if breaks:
+            margin = match.start() - text.rfind("\n", position, match.start()) - 1
+        else:
+            margin += match.start() - position
+        number, position = number + breaks, match.start()
+        lines.append(Line(number, _inner(match), margin + 1))
+    lines += split_lines(after, number + run[-1][0].count("\n"))
+    return [line for line in lines if line.text.strip("[]{}(),;\\ \t") or line.text.isspace()]
+
+
+def _line_at(text: str, position: int) -> Line:
+    return Line(text.count("\n", 0, position) + 1, "", position - text.rfind("\n", 0, position) - 1)

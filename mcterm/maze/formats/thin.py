@@ -1,0 +1,105 @@
+"""Thin-wall drawings: micromouse `o---o`, `+--+` and box drawing."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcterm.maze.formats import alphabet, source
+from mcterm.maze.formats.frame import BAR, DASH, DOWN, POST, Frame, find_frame
+from mcterm.maze.formats.legend import Legend, describe
+from mcterm.maze.formats.source import Found, Line
+from mcterm.maze.model import MOVES, SYMBOLS, Tile, wall_bits
+
+# Arrows in a gap of the border, indexed by the move they point along.
+_ARROWS = ("^↑⇧⬆", ">→⇨➡", "v↓⇩⬇", "<←⇦⬅")
+_PLAIN = {" ": Tile.FLOOR, ".": Tile.FLOOR, "·": Tile.FLOOR, "#": Tile.WALL, "█": Tile.WALL}
+
+
+def read_thin(lines: list[Line], legend: Legend, *, exact: bool = False) -> Found | None:
+    frame = find_frame(lines)
+    if not frame:
+        return None
+    across, upright = _walls(frame)
+    if not exact and across[0].all() and np.count_nonzero(np.diff(across[-1])) > 4:
+        raise frame.error(-1, 0, "the bottom edge is full of gaps; the file seems cut short")
+    walls = wall_bits(across, upright)
+    name = "micromouse" if frame.post == "o" else "thin-wall"
+    found = Found(name, np.zeros_like(walls), walls, aside=frame.aside)
+    found.ours = frame.post == "o" and frame.pitch == 4
+    _read_markers(frame, found, legend, exact)
+    return found
+
+
+def _walls(frame: Frame) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    strokes, pitch = frame.strokes, frame.pitch
+    step = 1 if frame.half else 2
+    allowed = np.zeros(strokes.shape, np.uint8)
+    allowed[::step] = DASH
+    allowed[:, ::pitch] = BAR | DOWN
+    allowed[::step, ::pitch] = DASH | BAR | DOWN | POST
+    if (stray := strokes & ~allowed > 0).any():
+        raise frame.error(*source.first_true(stray), "this does not line up with the posts")
+    edge = strokes[::step, -1] > 0
+    if frame.post and not edge.all() and edge.mean() > 0.6:
+        y = step * int(edge.argmin())
+        if len(frame.lines[y].text) < strokes.shape[1] - pitch or frame.post == "o":
+            raise frame.error(y, len(frame.lines[y].text), "this line ends too soon")
+
+    dashes = (strokes[::step, :-1] == DASH).reshape(len(edge), -1, pitch)
+    across, some = dashes[..., 1].copy(), dashes[..., 1].copy()
+    for offset in range(2, pitch):
+        across &= dashes[..., offset]
+        some |= dashes[..., offset]
+    if (some != across).any():
+        row, col = source.first_true(some != across)
+        raise frame.error(step * row, col * pitch + 1, "this wall is only partly drawn")
+    if frame.half:
+        return across, strokes[:-1, ::pitch] & DOWN > 0
+    return across, strokes[1::2, ::pitch] & BAR > 0
+
+
+def _read_markers(frame: Frame, found: Found, legend: Legend, exact: bool) -> None:
+    ys, xs = np.nonzero((frame.strokes == 0) & (frame.canvas != ord(" ")))
+    if not ys.size:
+        return
+    codes = frame.canvas[ys, xs]
+    height, width = frame.canvas.shape
+    # The move that leads out of the maze from each mark on its border, or -1.
+    sides = [ys == 0, xs == width - 1, ys == height - 1, xs == 0]
+    outward = np.select(sides, range(len(MOVES)), -1)
+    heading = source.look_up(codes, {a: m + 1 for m, arrows in enumerate(_ARROWS) for a in arrows})
+    is_arrow = (outward >= 0) & (heading > 0) & ((heading + outward) % 2 == 1)
+
+    counts = source.census(codes[~is_arrow])
+    told = legend.meanings(counts)
+    known = alphabet.OURS if exact else _PLAIN | alphabet.markers(counts)
+    meanings = {s: tile for s, tile in (known | told).items() if s in counts}
+    # In a drawing the walls are lines, so no guess is a wall.
+    guesses = alphabet.guess({**counts, "": 1}, meanings | {"": Tile.WALL})
+    tiles = source.look_up(codes, {**meanings, **guesses})
+    tiles[is_arrow] = np.where(heading - 1 == outward, Tile.GOAL, Tile.START)[is_arrow]
+    in_cell = (ys % 2 == 1) & (xs % frame.pitch > 0) & (not frame.half)
+    at_gap = (outward >= 0) & ((ys % 2 == 1) != (xs % frame.pitch > 0)) & (not frame.half)
+    misplaced = ~(in_cell | (at_gap & (tiles != Tile.WALL))) & (tiles != Tile.FLOOR)
+
+    def fail(where: NDArray[np.bool_], cause: str) -> Exception:
+        first = int(where.argmax())
+        return frame.error(int(ys[first]), int(xs[first]), cause.replace("\0", chr(codes[first])))
+
+    if guesses:
+        doubtful = (source.look_up(codes, dict.fromkeys(guesses, 1)) > 0) & ~is_arrow
+        guesses |= {s: Tile.FLOOR for s in guesses if (misplaced & (codes == ord(s))).any()}
+        raise fail(doubtful, legend.puzzle(chr(codes[doubtful.argmax()]), guesses))
+    if misplaced.any():
+        raise fail(misplaced, "'\0' is on a wall, not in a cell")
+    marked = tiles != Tile.FLOOR
+    rows = np.minimum(ys // 2, found.tiles.shape[0] - 1)
+    cols = np.minimum(xs // frame.pitch, found.tiles.shape[1] - 1)
+    found.tiles[rows[marked], cols[marked]] = tiles[marked]
+    if (clash := marked & (found.tiles[rows, cols] != tiles)).any():
+        raise fail(clash, "'\0' shares its cell with another marker")
+
+    if is_arrow.any():
+        found.notes.append("arrows in the border mark the way in and the way out")
+    if told or any(symbol != SYMBOLS[tile] for symbol, tile in meanings.items()):
+        found.notes.append(describe(meanings))
+    found.ours = found.ours and not found.notes and bool(in_cell.all())

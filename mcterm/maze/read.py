@@ -1,0 +1,117 @@
+"""From a file's bytes to a maze: take out our comments, then find the reader that fits."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import webencodings
+
+from mcterm.errors import McTermError
+from mcterm.maze.formats.comments import Comments
+from mcterm.maze.formats.ends import check_stated_size, place_ends
+from mcterm.maze.formats.grid import read_grid
+from mcterm.maze.formats.hexwalls import read_hex
+from mcterm.maze.formats.legend import Legend
+from mcterm.maze.formats.literal import unwrap
+from mcterm.maze.formats.movingai import read_movingai
+from mcterm.maze.formats.source import MAX_LINES, Found, Line, excerpt, split_lines, too_large
+from mcterm.maze.formats.thin import read_thin
+from mcterm.maze.formats.underscore import read_underscore
+from mcterm.maze.model import Maze
+
+# Holds the largest maze in its most wasteful form: thin walls in UTF-16.
+MAX_BYTES = 80 * 2**20
+
+# A whole line, or the end of one where words follow. Otherwise `;` may be separating cells.
+_COMMENT = re.compile(r"[ \t]*;(.*)|([^;]*[ \t]);(?=[^;]*[^\W\d_]{2})([^;]*)")
+_SPREADSHEET_GAP = re.compile(r"[; ]*;[; ]*;[; ]*")
+# Stands for a comment that was taken out, so that line numbers hold and no blank line appears.
+_TAKEN = "\x02"
+
+
+@dataclass(frozen=True)
+class Reading:
+    maze: Maze
+    format: str
+    # Whether saving over the file in our format would lose nothing and keep its conventions.
+    native: bool
+    # How the file was read: the legend chosen, where the ends came from, lines passed over.
+    notes: tuple[str, ...]
+    fingerprint: str
+    path: Path | None = None
+    bundled: bool = False
+
+
+def fingerprint(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def read_maze(data: bytes, *, legend: str | None = None, find_ends: bool = True) -> Reading:
+    """Without `find_ends`, only markers in the maze itself give a start or a goal."""
+    told = Legend(legend)
+    if len(data) > MAX_BYTES:
+        raise too_large(f"more than {MAX_BYTES >> 20} MB")
+    text, encoding = webencodings.decode(data, "utf-8")
+    if any(chr(code) in text for code in range(9)):
+        raise McTermError("this is a binary file, not text in UTF-8 or marked UTF-16")
+    as_we_write = encoding.name == "utf-8" and "\r" not in text and "\ufffd" not in text
+
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    comments, text = _take_comments(text)
+    text = text.replace("\xa0", " ")
+    lines = (None if comments.versioned else unwrap(text.replace(_TAKEN, ""))) or split_lines(text)
+    lines = [line for line in lines if line.text != _TAKEN]
+    if not any(line.text.strip() for line in lines):
+        raise McTermError("the file holds no maze" if text.strip() else "the file is empty")
+
+    found = _read_family(lines, told, comments.versioned)
+    check_stated_size(found)
+    if find_ends and not comments.versioned and found.format not in ("movingai", "hex"):
+        place_ends(found)
+    if found.aside:
+        more = f" and {len(found.aside) - 1} more" * (len(found.aside) > 1)
+        first = found.aside[0]
+        found.notes.append(f"not part of the maze: line {first.number} {excerpt(first.text)}{more}")
+
+    # Other programs read micromouse files too, and would trip over our comment lines.
+    ours = found.ours and (found.walls is None or comments != Comments())
+    maze = Maze(
+        found.tiles, found.walls, comments.title, tuple(comments.remarks), comments.settings
+    )
+    return Reading(
+        maze,
+        "mcterm" if comments.versioned or (ours and not found.notes) else found.format,
+        ours and as_we_write and not found.notes,
+        tuple(found.notes),
+        fingerprint(data),
+    )
+
+
+def _take_comments(text: str) -> tuple[Comments, str]:
+    comments = Comments()
+    if ";" not in text or text.count("\n") > MAX_LINES:
+        return comments, text
+    kept = []
+    for line in split_lines(text):
+        match = _COMMENT.fullmatch(line.text) if ";" in line.text else None
+        if match and not _SPREADSHEET_GAP.fullmatch(line.text):
+            remark = match[match.lastindex or 0]
+            try:
+                comments.add(remark)
+            except McTermError as error:
+                raise line.error(len(line.text) - len(remark.lstrip()), str(error)) from None
+        kept.append((match[2] or _TAKEN) if match else line.text)
+    return comments, "\n".join(kept)
+
+
+def _read_family(lines: list[Line], legend: Legend, ours: bool) -> Found:
+    if ours:
+        return read_thin(lines, legend, exact=True) or read_grid(lines, legend, exact=True)
+    return (
+        read_movingai(lines, legend)
+        or read_underscore(lines)
+        or read_thin(lines, legend)
+        or read_hex(lines)
+        or read_grid(lines, legend)
+    )
