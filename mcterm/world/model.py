@@ -1,0 +1,81 @@
+"""A table together with what its states stand for."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
+
+from mcterm.world.table import Floats, Table
+
+
+class Ending(IntEnum):
+    NONE = 0
+    GOAL = 1
+    PIT = 2
+    CAUGHT = 3
+    OTHER = 4
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """Each state is a position in an array of `shape`, which is how people would index it."""
+
+    table: Table
+    shape: tuple[int, ...]
+    position: NDArray[np.int32]  # of each state, live or not, in the flattened shape
+    endings: NDArray[np.uint8]  # of each state that ends the episode
+    action_names: tuple[str, ...]
+    time_limit: int | None = None  # Gymnasium's own, if it has one
+    can_repeat: bool = True  # whether an episode can come back to a state
+
+    @cached_property
+    def live_position(self) -> NDArray[np.int32]:
+        return self.position[: self.table.states]
+
+    def ending(self, state: int) -> Ending:
+        live = self.table.states
+        return Ending(self.endings[state - live]) if state >= live else Ending.NONE
+
+    def label(self, state: int) -> Any:
+        """The state as a user would write it: a cell, a Blackjack hand or an observation."""
+        index = tuple(map(int, np.unravel_index(self.position[state], self.shape)))
+        return index if len(index) > 1 else index[0]
+
+    def arrange(self, by_state: NDArray[Any], fill: float = np.nan) -> NDArray[Any]:
+        """Lay out an array with a row for each live state in this world's shape."""
+        tail = by_state.shape[1:]
+        arranged = np.full((int(np.prod(self.shape)), *tail), fill, by_state.dtype)
+        arranged[self.live_position] = by_state
+        return arranged.reshape(*self.shape, *tail)
+
+    def gather(self, arranged: Floats) -> Floats:
+        """The reverse of `arrange`."""
+        return arranged.reshape(-1, *arranged.shape[len(self.shape) :])[self.live_position]
+
+
+def number_states(
+    after: NDArray[np.int32], ending: NDArray[np.uint8], starts: NDArray[np.intp]
+) -> tuple[NDArray[np.int32], NDArray[np.uint32], int]:
+    """Keep the nodes that can be reached from a start: live ones first, then wins, then losses.
+
+    `after[node, move]` is a node, and `ending` also covers end nodes that have no row in `after`.
+    Returns the kept nodes, the state number of every node, and how many states are live.
+    """
+    nodes = len(ending)
+    is_live = ending == Ending.NONE
+    # One extra node leads to every start, so that one search covers them all.
+    targets = np.concatenate([after[is_live[: len(after)]].ravel(), starts], dtype=np.int32)
+    offsets = np.zeros(nodes + 2, np.int32)
+    np.cumsum(is_live * np.int32(after.shape[1]), out=offsets[1:-1])
+    offsets[-1] = len(targets)
+    graph = csr_array((np.ones(len(targets)), targets, offsets), shape=(nodes + 1, nodes + 1))
+    kept = np.sort(breadth_first_order(graph, nodes, return_predecessors=False)[1:])
+    kept = kept[np.argsort(ending[kept], kind="stable")]
+    number = np.zeros(nodes, np.uint32)
+    number[kept] = np.arange(len(kept))
+    return kept, number, int(is_live[kept].sum())

@@ -1,0 +1,72 @@
+"""The rules of a world as tables. The simulator, the referee and Gymnasium all read these."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """States 0 to `states - 1` are live. Higher numbers end the episode, the first `wins` well.
+
+    A state has a row of *moves*, each with a next state and a reward. An action has a few
+    *outcomes*, each of which is one of those moves. So a slippery maze needs no more rows than a
+    plain one: "up" is usually the move up, and sometimes the move left or right.
+    """
+
+    next_state: NDArray[np.uint32]  # [state, move]
+    reward: Floats  # [state, move]
+    move: NDArray[np.intp]  # [action, outcome]
+    chance: Floats  # [state, action, outcome], or one row that all states share
+    starts: NDArray[np.uint32]
+    start_chance: Floats
+    wins: int
+
+    @property
+    def states(self) -> int:
+        return len(self.next_state)
+
+    @property
+    def actions(self) -> int:
+        return len(self.move)
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether each action has one outcome, in which case action `a` is move `a`."""
+        return bool(self.move.shape[1] == 1)
+
+    def is_win(self, state: NDArray[np.uint32] | int) -> NDArray[np.bool_]:
+        return np.logical_and(state >= self.states, state < self.states + self.wins)
+
+    def under(self, policy: NDArray[np.integer] | Floats) -> "Table":
+        """The one-action world that is left when `policy` does all the choosing.
+
+        A policy is an action for each state, or a row of action probabilities for each state (or
+        one row for all).
+        """
+        if policy.ndim == 2:
+            chance = policy[:, :, None] * self.chance
+            return replace(
+                self, move=self.move.reshape(1, -1), chance=chance.reshape(len(chance), 1, -1)
+            )
+        rows = np.arange(self.states)
+        moves = self.move[policy]
+        return replace(
+            self,
+            next_state=self.next_state[rows[:, None], moves],
+            reward=self.reward[rows[:, None], moves],
+            move=np.arange(moves.shape[1])[None],
+            chance=self.chance[rows % len(self.chance), policy][:, None],
+        )
+
+    def at_next_state(self, values: Floats) -> Floats:
+        """`values` of the state that each move leads to, and 0 where the episode ends."""
+        return np.append(values, 0.0).take(self.next_state, mode="clip")
+
+    def shaped(self, potential: Floats, gamma: float) -> "Table":
+        """Add γΦ(s′) − Φ(s) to each reward, which keeps the optimal policy (Ng et al. 1999)."""
+        bonus = gamma * self.at_next_state(potential) - potential[:, None]
+        return replace(self, reward=self.reward + bonus)
