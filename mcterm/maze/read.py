@@ -18,7 +18,7 @@ from mcterm.maze.formats.movingai import read_movingai
 from mcterm.maze.formats.source import MAX_LINES, Found, Line, excerpt, split_lines, too_large
 from mcterm.maze.formats.thin import read_thin
 from mcterm.maze.formats.underscore import read_underscore
-from mcterm.maze.model import Maze
+from mcterm.maze.model import Maze, Tile
 
 # Holds the largest maze in its most wasteful form: thin walls in UTF-16.
 MAX_BYTES = 80 * 2**20
@@ -108,6 +108,9 @@ def _take_comments(text: str) -> tuple[Comments, str]:
 def _read_family(lines: list[Line], legend: Legend, ours: bool) -> Found:
     if ours:
         return read_thin(lines, legend, exact=True) or read_grid(lines, legend, exact=True)
+    if legend.meanings("|").get("|") == Tile.WALL:
+        # Strokes that are tiles in their own right, as in a ray caster's map.
+        return read_grid(lines, legend)
     return (
         read_movingai(lines, legend)
         or read_underscore(lines)

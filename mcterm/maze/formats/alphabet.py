@@ -18,7 +18,6 @@ MARKERS = "SGEABF"
 OURS: Meanings = {" ": Tile.FLOOR} | {
     symbol: Tile(tile) for tile, char in enumerate(SYMBOLS) for symbol in (char, char.lower())
 }
-_DIGITS = {"0": Tile.FLOOR, "1": Tile.WALL, "2": Tile.START, "3": Tile.GOAL, "4": Tile.PIT}
 _PAIRS = ("SG", "SE", "AB", "SF", "AG")
 
 
@@ -62,14 +61,19 @@ def markers(counts: Counts) -> Meanings:
 
 
 def _digits(counts: Counts) -> Meanings:
-    meanings = dict(_DIGITS)
-    lettered = {s: tile for s, tile in markers(counts).items() if tile in (Tile.START, Tile.GOAL)}
+    bits = {"0": Tile.FLOOR, "1": Tile.WALL}
+    if " " in counts and not bits.keys() <= counts.keys():
+        # Blank cells are the floor, so 0 is not.
+        bits = {" ": Tile.FLOOR, "1": Tile.WALL}
+    ends = (Tile.START, Tile.GOAL)
+    lettered: Meanings = {s: tile for s, tile in markers(counts).items() if tile in ends}
     if Tile.START not in (lettered.get(symbol) for symbol in counts):
-        # PointMaze: the reset cell.
-        lettered |= {"R": Tile.START, "r": Tile.START}
+        # PointMaze: R is where the agent is reset, and C a cell that either end may be put in.
+        lettered |= dict.fromkeys("Rr", Tile.START) | dict.fromkeys("Cc", Tile.FLOOR)
     if lettered.keys() & counts.keys():
         # Where letters mark the ends, the digits above 1 mean something else.
-        return {"0": Tile.FLOOR, "1": Tile.WALL} | lettered
+        return bits | lettered
+    meanings = bits | {"2": Tile.START, "3": Tile.GOAL, "4": Tile.PIT}
     if "3" not in counts and counts.get("2", 0) > 1:
         # Both ends, several exits or a drawn solution: anything but a start.
         del meanings["2"]
@@ -92,7 +96,13 @@ def guess(counts: Counts, known: Meanings) -> Meanings:
     unknown = sorted(counts.keys() - known.keys(), key=lambda s: (-counts[s], s.upper() in "TX", s))
     for symbol in unknown:
         rare = counts[symbol] <= 2
-        if Tile.WALL not in taken and not rare and symbol not in FLOORS + " 0":
+        if len(symbol) > 2 or symbol == " ":
+            tile = Tile.FLOOR
+        elif (
+            Tile.WALL not in taken
+            and not rare
+            and (symbol not in FLOORS + " 0" or Tile.FLOOR in taken)
+        ):
             tile = Tile.WALL
         elif Tile.START not in taken and rare and symbol.upper() not in "TX$":
             tile = Tile.START

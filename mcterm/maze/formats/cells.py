@@ -6,8 +6,8 @@ from typing import NamedTuple
 from mcterm.maze.formats.source import Line
 from mcterm.maze.model import MAX_SIDE
 
-_NUMBER = r"-?\d{1,2}(?:\.\d*+(?:e[-+]\d+)?)?"
-_SPACED_NUMBERS = re.compile(rf"(?=.*\d)(?:(?:{_NUMBER}|\S) ++){{1,40}}(?:{_NUMBER}|\S)(?: |$)")
+_NUMBER = r"(?!00|01|11)-?\d{1,2}(?:\.\d*+(?:e[-+]\d+)?)?"
+_SPACED_NUMBERS = re.compile(rf"(?=.*\d)(?:(?:{_NUMBER}|\S) ++){{1,30}}+(?:{_NUMBER}|\S)(?: |$)")
 _PRIVATE_USE = 0xF0000
 _MOST_TOKENS = 0xFFF0
 
@@ -58,8 +58,8 @@ class Cutter:
     def _char(self, token: str) -> str:
         token = token.strip()
         if len(token) > 1 and token[0] == token[-1] and token[0] in "\"'":
-            token = token[1:-1]
-        token = re.sub(r"^(-?\d+)\.0*(e\+0+)?$", r"\1", token) or " "
+            token = token[1:-1].strip()
+        token = re.sub(r"^(-?\d+)(\.0*)?([eE]\+0+)?$", r"\1", token) or " "
         if len(token) == 1:
             return token
         if len(self._long) == _MOST_TOKENS:

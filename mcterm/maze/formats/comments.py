@@ -12,6 +12,7 @@ from mcterm.maze.model import FILE_SETTINGS, Maze
 VERSION = 1
 _VERSION_LINE = re.compile(r"mcterm maze (\d{1,9})", re.IGNORECASE)
 _NAMED = re.compile(r"([a-z][a-z _-]{1,20}?) ?[:=](.*)|([a-z_-]{2,20}) ([-+−.\d]+)", re.IGNORECASE)
+_UNWRITABLE = re.compile("[\\x00-\\x08\\n-\\x1f\\x7f-\\x9f\\u2028\\u2029\\ud800-\\udfff]")
 _STARTS_AS_NUMBER = re.compile(r"[-+−]?\.?\d\S*( *[;#(].*)?")
 
 
@@ -78,7 +79,7 @@ def _misspelt(name: str, value: str) -> str | None:
     if not _STARTS_AS_NUMBER.fullmatch(value.strip()):
         return None
     stem = name.partition("_")[0]
-    if stem == "slip" or stem == "slippery":
+    if stem in ("slip", "slippery"):
         return "slip"
     if f"{stem}_reward" in FILE_SETTINGS and not re.search(r"\d,\d", value):
         return f"{stem}_reward"
@@ -89,7 +90,7 @@ def _quote(text: str) -> str:
     """A JSON string for the rare text that would otherwise be read back as something else."""
     name, value = _name_and_value(text)
     plain = (
-        text.replace("\t", " ").isprintable()
+        not _UNWRITABLE.search(text)
         and text == text.rstrip()
         and name not in ("title", *FILE_SETTINGS)
         and not _misspelt(name, value)

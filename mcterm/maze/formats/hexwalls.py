@@ -11,7 +11,7 @@ from mcterm.maze.model import Tile
 
 # The top row has a north wall all along, and a west wall at its left end. Gaps are rare.
 _TOP_ROW = re.compile(r"[89a-f][0-9a-f]+", re.IGNORECASE)
-_POINT = re.compile(r"(?:([a-z]+)\W*)?\(?(\d{1,9})\s*[, ]\s*(\d{1,9})\)?", re.IGNORECASE)
+_POINT = re.compile(r"([a-z]*+)[a-z _]*+[^\w-]*+(\d{1,9}+)[^\w-]++(\d{1,9})\W*", re.IGNORECASE)
 _VALUES = {char: int(char, 16) + 1 for char in "0123456789abcdefABCDEF"}
 
 

@@ -8,12 +8,13 @@ from mcterm.maze.formats.extent import is_prose
 from mcterm.maze.formats.source import MAX_LINES, Line, split_lines, too_large
 
 _DEEP = re.compile(r"[\[{(](?:\s*+[\[{(]){4}")
-_LIST = re.compile(r"[\[{(]((?:[^\[\]{}()'\"]++|'.'|\".\"|''|\"\")++)[\]})]")
+_LIST = re.compile(r"[\[{(]((?:[^\[\]{}()'\"]++|'[^'\n]{0,24}'|\"[^\"\n]{0,24}\")++)[\]})]")
 _STRING = re.compile(r"\"([^\"\n]{2,}+)\"|'([^'\n]{2,}+)'")
 _REMARK = r"(?:#|//)[^\n]*+|/\*[^*]*+\*/"
 _BETWEEN_LISTS = re.compile(rf"(?:[\s,;\\]++|{_REMARK})*+")
 _BETWEEN_STRINGS = re.compile(rf"(?:[\s,+\\\[\]()]++|list|{_REMARK})*+")
-_CELLS = re.compile(r"\s*+[^\s,]{1,24}+\s*+[\s,]\s*+\S|\s*+\S++\s++\S|\s*+' '")
+# Two cells or more, and not two whole rows in quotes.
+_CELLS = re.compile(rf"(?!\s*+(?:(?:{_STRING.pattern})[\s,]*+){{2}})\s*+[^\s,]++[\s,]++\S")
 
 Run = list[re.Match[str]]
 
@@ -60,8 +61,8 @@ def _lines(text: str, run: Run) -> list[Line]:
     """What surrounds the rows is kept, since a row that lost its bracket may be among it."""
     before, after = text[: run[0].start()], text[run[-1].end() :]
     number, position = before.count("\n") + 1, len(before)
-    if text.lstrip().startswith("{") and '":' in before:
-        # The other members of a JSON object, however they are laid out.
+    if "\n" in run[0][0] or (text.lstrip().startswith("{") and '":' in before):
+        # In JSON laid out one number a line, the lines mean nothing.
         before, after = " ".join(before.split()), " ".join(after.split())
     lines = split_lines(before)
     margin = position - text.rfind("\n", 0, position) - 1

@@ -13,7 +13,8 @@ def zero_may_be_wall(tiles: NDArray[np.uint8]) -> bool:
     if min(tiles.shape) < 3 or not (tiles == Tile.WALL).any():
         return False
     border = np.concatenate([tiles[0], tiles[-1], tiles[1:-1, 0], tiles[1:-1, -1]])
-    zeros, ones = np.count_nonzero(border == Tile.FLOOR), np.count_nonzero(border == Tile.WALL)
+    zeros = np.count_nonzero((border == Tile.FLOOR) | (border == Tile.PIT))
+    ones = np.count_nonzero(border == Tile.WALL)
     if ones > 2 * zeros:
         return False
     ringed = zeros >= 2 * ones

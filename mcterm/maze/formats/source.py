@@ -83,7 +83,7 @@ def census(canvas: NDArray[np.uint32]) -> dict[str, int]:
 
 
 def first_true(mask: NDArray[np.bool_]) -> tuple[int, int]:
-    return divmod(int(mask.argmax()), mask.shape[1])
+    return divmod(int(mask.argmax()), int(mask.shape[1]))
 
 
 def excerpt(text: str) -> str:
