@@ -1,0 +1,264 @@
+"""The screen on which mazes are drawn."""
+
+import asyncio
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from mcterm.errors import McTermError, printable
+from mcterm.maze import edit
+from mcterm.maze.model import Maze, Tile
+from mcterm.ui.dialogs import Choice, ChoiceDialog, FormDialog
+from mcterm.ui.editor import forms, keys, saving
+from mcterm.ui.editor.background import in_background
+from mcterm.ui.editor.brush import Tool, brushes
+from mcterm.ui.editor.document import MazeDocument
+from mcterm.ui.editor.feedback import Feedback
+from mcterm.ui.editor.panel import Panel
+from mcterm.ui.editor.pen import Pen
+from mcterm.ui.maze_view import MazeView, Scene
+
+Learning = Literal["afresh", "keep"]
+
+# A maze up to this many cells is surveyed between two frames; a larger one once the edits pause.
+_QUICK_CELLS, _PAUSE = 10_000, 0.15
+
+
+class EditorScreen(Screen[Learning]):
+    """Edits `document`, and dismisses only once its maze can be solved.
+
+    The result says what should become of what was learned. It is "afresh" unless `can_keep`, and
+    then "keep" without asking if the maze is as it was. The screen follows the document, so the
+    app need only call `document.poll()`.
+    """
+
+    HELP = keys.HELP
+    BINDINGS: ClassVar[list[BindingType]] = keys.BINDINGS
+    AUTO_FOCUS = "MazeView"
+    DEFAULT_CSS = """
+    EditorScreen #heading { height: 1; padding: 0 1; background: $panel; }
+    EditorScreen #name { width: 1fr; text-wrap: nowrap; text-overflow: ellipsis; }
+    EditorScreen #place { width: auto; margin-left: 2; }
+    EditorScreen #side { width: 26; padding: 0 1; background: $surface; }
+    EditorScreen #feedback { height: 4; }
+    EditorScreen #hint { height: auto; max-height: 3; padding: 0 1; color: $text-muted; }
+    """
+
+    def __init__(self, document: MazeDocument, can_keep: bool) -> None:
+        super().__init__()
+        self.document, self.pen = document, Pen(document)
+        self._can_keep, self._learned_on = can_keep, document.maze
+        self._view = MazeView(document.maze, follow="cursor", editing=True)
+        self._feedback: Feedback | None = None
+        self._surveying: Maze | None = None
+        # Shown in place of the hint until the next key.
+        self._remark = ""
+        self._texts: dict[str, Content] = {}
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="heading"):
+            yield Static(id="name")
+            yield Static(id="place")
+        with Horizontal():
+            yield self._view
+            with Vertical(id="side"):
+                yield Static(id="feedback")
+                yield Panel()
+        yield Static(id="hint")
+        yield Footer(show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.document.watchers.append(self._follow_document)
+        self._show()
+
+    def on_unmount(self) -> None:
+        self.document.watchers.remove(self._follow_document)
+
+    def _follow_document(self) -> None:
+        self.pen.catch_up()
+        self._show()
+
+    def _show(self, remark: str = "") -> None:
+        self._remark = remark
+        self._redraw()
+
+    def _redraw(self) -> None:
+        document, pen, maze = self.document, self.pen, self.pen.maze
+        feedback = self._survey(maze)
+        scene = Scene(cursor=pen.cursor)
+        if feedback and edit.same_frame(feedback.maze, maze):
+            scene = replace(scene, route=feedback.route, dimmed=feedback.unreachable)
+        if pen.anchor is not None and pen.tool != "pen":
+            scene = replace(scene, preview=[pen.anchor])
+        self._view.show(scene, maze)
+        self.query_one(Panel).show(brushes(maze), pen.brush, pen.tool)
+
+        state = " · unsaved" if document.dirty else "" if document.reading else " · new"
+        title = f"  {printable(maze.title)}"
+        self._set(
+            "name", ("Editing ", ""), (document.name, "bold"), (state, "$text-warning"), (title, "")
+        )
+        row, col = pen.cursor
+        under = Tile(maze.tiles[pen.cursor]).name.lower()
+        self._set("place", (f"{under} at {row},{col} of {maze.rows}×{maze.cols}", ""))
+        if feedback is None or feedback.maze != maze:
+            self._set("feedback", ("Finding the route…", "$text-muted"))
+        else:
+            colour = "$text-success" if len(feedback.route) else ""
+            problems = ((f"{line}\n", "bold $text-error") for line in feedback.problems)
+            summary = zip((f"{line}\n" for line in feedback.summary), (colour, ""), strict=False)
+            self._set("feedback", *problems, *summary)
+        if notice := self._remark or (pen.anchor is None and document.warning):
+            self._set("hint", (notice, "bold $text-warning"))
+        else:
+            self._set("hint", (pen.hint, ""))
+
+    def _set(self, name: str, *parts: tuple[str, str]) -> None:
+        content = Content.assemble(*parts)
+        if name not in self._texts or not content.is_same(self._texts[name]):
+            self._texts[name] = content
+            self.query_one(f"#{name}", Static).update(content, layout=name in ("hint", "place"))
+
+    def _survey(self, maze: Maze) -> Feedback | None:
+        """The latest feedback, which for a large maze lags behind the edits."""
+        if self._surveying is not maze and self._surveying != maze:
+            self._surveying = maze
+            if maze.tiles.size <= _QUICK_CELLS:
+                self.workers.cancel_group(self, "survey")
+                self._feedback = Feedback.on(maze)
+            else:
+                self._survey_slowly(maze)
+        return self._feedback
+
+    @work(exclusive=True, group="survey")
+    async def _survey_slowly(self, maze: Maze) -> None:
+        await asyncio.sleep(_PAUSE)
+        self._feedback = await in_background(lambda: Feedback.on(maze))
+        self._redraw()
+
+    def action_move(self, move: int, cells: int = 1) -> None:
+        self.pen.step(move, cells)
+        self._show()
+        if self._view.overview:
+            self._view.action_zoom(1)
+
+    def action_dab(self) -> None:
+        self.pen.dab()
+        self._show()
+
+    def action_draw(self) -> None:
+        self.pen.lower_or_lift()
+        self._show()
+
+    def action_wall(self, side: int) -> None:
+        if self.document.maze.walls is None:
+            self._show("This maze has block walls. For thin ones, press n or g and choose thin")
+        else:
+            self.pen.toggle_wall(side)
+            self._show()
+
+    def action_brush(self, index: int) -> None:
+        if index < len(choices := brushes(self.document.maze)):
+            if self.pen.tool == "pen":
+                self.pen.lift()
+            self.pen.brush = choices[index]
+        self._show()
+
+    def action_tool(self, tool: Tool) -> None:
+        self.pen.choose(tool)
+        self._show()
+
+    def action_zoom(self, steps: int) -> None:
+        self._view.action_zoom(steps)
+
+    def action_undo(self) -> None:
+        self._show("" if self.document.undo() else "Nothing to undo")
+
+    def action_redo(self) -> None:
+        self._show("" if self.document.redo() else "Nothing to redo")
+
+    def on_maze_view_pressed(self, event: MazeView.Pressed) -> None:
+        self.pen.press(event.cell, event.edge)
+        self._show()
+
+    def on_maze_view_dragged(self, event: MazeView.Dragged) -> None:
+        self.pen.move_to(event.cell)
+        self._show()
+
+    def on_maze_view_released(self, event: MazeView.Released) -> None:
+        self.pen.move_to(event.cell)
+        self.pen.release()
+        self._show()
+
+    def action_new(self) -> None:
+        self._fill_in(forms.new_form(self.document.maze))
+
+    def action_generate(self) -> None:
+        self._fill_in(forms.generate_form(self.document.maze))
+
+    def action_resize(self) -> None:
+        self._fill_in(forms.resize_form(self.document.maze))
+
+    def action_details(self) -> None:
+        self._fill_in(forms.details_form(self.document.maze))
+
+    @work
+    async def _fill_in(self, form: FormDialog[forms.Edit]) -> None:
+        if change := await self.app.push_screen_wait(form):
+            maze = self.document.maze
+            self._show("Working…")
+            self.document.change(await in_background(lambda: change(maze)))
+            self._show()
+
+    @work
+    async def action_save(self, rename: bool = False) -> None:
+        if await saving.save(self.app, self.document, rename=rename):
+            self._show(f"Saved {printable(str(self.document.path))}")
+
+    def action_revert(self) -> None:
+        try:
+            self.document.revert()
+        except McTermError as error:
+            self._show(str(error))
+        else:
+            self._show(f"Reloaded {self.document.name} · u brings back what was here")
+
+    def action_back(self) -> None:
+        if self.pen.anchor is None and self.pen.tool == "pen":
+            self.action_train()
+        else:
+            self.action_tool("pen")
+
+    @work(exclusive=True, group="train")
+    async def action_train(self) -> None:
+        self.action_tool("pen")
+        maze, feedback = self.document.maze, self._feedback
+        if feedback is None or feedback.maze != maze:
+            self._show("Checking the route…")
+            feedback = await in_background(lambda: Feedback.on(maze))
+        if not len(feedback.route):
+            self._show(f"Cannot train yet. {'. '.join(feedback.problems)}")
+            return
+        learning: Learning | None = "keep" if self._can_keep else "afresh"
+        if self._can_keep and replace(maze, title="", comments=()) != replace(
+            self._learned_on, title="", comments=()
+        ):
+            choices: list[Choice[Learning]] = [
+                Choice("k", "Keep what was learned, and watch the robot adapt", "keep"),
+                Choice("a", "Start afresh", "afresh"),
+            ]
+            learning = await self.app.push_screen_wait(
+                ChoiceDialog("Train", "The maze has changed.", choices)
+            )
+        # The maze can change while the route is checked or the question is open.
+        if learning and self.document.maze is maze and self.is_active:
+            self.dismiss(learning)
+        else:
+            self._show()
