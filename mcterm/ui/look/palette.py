@@ -51,7 +51,7 @@ _SCHEMES = ("dark",  "light",   "256", "256 light", "16", "greys", "4 greys")
 _COLOURS = {
     Ink.FLOOR:          ("#3a404d", "#a9aeb9", "238", "248", "8",  "236", "8"),
     Ink.WALL:           ("#07090d", "#1f2430", "16",  "234", "0",  "16",  "0"),
-    Ink.START:          ("#a8dcff", "#a8dcff", "153", "153", "14", "254", "15"),
+    Ink.START:          ("#4df3ff", "#4df3ff", "51",  "51",  "14", "254", "15"),
     Ink.GOAL:           ("#ff9d1f", "#ff9d1f", "214", "214", "3",  "231", "15"),
     Ink.PIT:            ("#b81f2d", "#b81f2d", "124", "124", "1",  "234", "0"),
     Ink.CLIFF:          ("#7a2a1c", "#7a2a1c", "52",  "88",  "5",  "234", "0"),
@@ -78,7 +78,11 @@ def _parse(code: str) -> Color:
 
 
 def _luminance(colour: Color) -> float:
-    return float(np.dot(np.power(colour.get_truecolor().normalized, 2.2), (0.21, 0.72, 0.07)))
+    # Rich's idea of the first sixteen colours is much darker than most terminals'.
+    shades = np.array(colour.get_truecolor().normalized)
+    if colour.number in range(1, 7):
+        shades *= 1.5
+    return float(np.dot(shades**2.2, (0.21, 0.72, 0.07)))
 
 
 class Palette:
@@ -120,8 +124,12 @@ class Palette:
                     self.colours.append(Color.from_triplet(blend).downgrade(system))
 
         # The ink that is legible on each ink.
-        bright = np.array([_luminance(colour) > 0.3 for colour in self.colours])
-        self.text_on = np.where(bright, Ink.BLACK, Ink.WHITE).astype(np.uint8)
+        luminance = np.array([_luminance(colour) for colour in self.colours])
+        self.text_on = np.where(luminance > 0.3, Ink.BLACK, Ink.WHITE).astype(np.uint8)
+        # The same for the lines of the route and the trail, which keep their colour where they can.
+        self.route_on = self.text_on if self.poor else np.full_like(self.text_on, Ink.ROUTE)
+        pale = (luminance < 0.3) & (depth != "16")
+        self.trail_on = self.text_on if grey else np.where(pale, Ink.TRAIL, Ink.ROBOT)
 
         # The character that fills an area of each ink.
         self.texture = np.full(len(self.colours), ord(" "), np.uint32)

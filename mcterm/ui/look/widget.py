@@ -16,10 +16,10 @@ class PaletteWidget(Widget):
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [each for each in super().get_line_filters() if each is ASCII_ONLY]
 
-    @property
-    def plain_style(self) -> Style:
-        """The widget's own text and background colours, filtered as other widgets' are."""
-        segments = [Segment(" ", self.rich_style)]
+    def plain_style(self, *components: str) -> Style:
+        """The widget's own style, or a component's, filtered as other widgets' are."""
+        style = self.get_component_rich_style(*components) if components else self.rich_style
+        segments = [Segment(" ", style)]
         for each in self.app.get_line_filters():
             segments = each.apply(segments, self.background_colors[1])
         return segments[0].style or Style()

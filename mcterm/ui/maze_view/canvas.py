@@ -1,4 +1,4 @@
-"""A grid of characters, and the cheapest way to get from one to the next."""
+"""A grid of characters, made from pairs of pixels."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,9 +12,6 @@ from textual.strip import Strip
 
 from mcterm.ui.look import Ink, Palette
 from mcterm.ui.maze_view.layout import Ints
-
-# Moving the terminal's cursor costs about as much as sending this many characters again.
-_WORTH_SKIPPING = 3
 
 
 def codes(text: str) -> NDArray[np.uint32]:
@@ -50,7 +47,7 @@ class Canvas:
         at: tuple[Ints, ...],
         chars: ArrayLike,
         *,
-        text: Ink | None = None,
+        text: ArrayLike | None = None,
         ground: ArrayLike | None = None,
     ) -> None:
         """Set characters. They keep their ground, and are legible on it, unless told otherwise."""
@@ -72,15 +69,10 @@ class Canvas:
         self.chars[area], self.text[area], self.ground[area] = other.chars, other.text, other.ground
 
     def changes(self, old: "Canvas") -> Iterator[Region]:
-        """The runs of characters that differ from a canvas of the same size."""
+        """The lines that differ from a canvas of the same size."""
         differs = (self.chars != old.chars) | (self.text != old.text) | (self.ground != old.ground)
-        y, x = np.nonzero(differs)
-        if len(y):
-            ends = np.flatnonzero((np.diff(y) > 0) | (np.diff(x) > _WORTH_SKIPPING + 1))
-            first, last = np.append(0, ends + 1), np.append(ends, len(y) - 1)
-            runs = np.column_stack((x[first], y[first], x[last] - x[first] + 1))
-            for left, line, length in runs.tolist():
-                yield Region(left, line, length, 1)
+        for line in np.flatnonzero(differs.any(axis=1)).tolist():
+            yield Region(0, line, differs.shape[1], 1)
 
     def strip(self, line: int, plain: Style) -> Strip:
         chars = self.chars[line].astype("<u4").tobytes().decode("utf-32-le")

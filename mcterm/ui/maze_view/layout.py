@@ -110,7 +110,7 @@ def zoom_levels(maze: Maze, width: int, height: int, *, lattice: bool) -> list[L
     if lattice:
         # Rooms twice as wide as walls fill the long step between one pixel a cell and two.
         x, y = (Axis.spaced(1 + np.arange(count) % 2) for count in (maze.cols, maze.rows))
-        levels.insert(1, Layout(x, y, 1, 1))
+        levels[1:1] = Layout(x, levels[0].y, 1, 1), Layout(x, y, 1, 1)
     if not levels[0].fits(width, height):
         scale = min(width / maze.cols, 2 * height / maze.rows, 1)
         x, y = (Axis.squeezed(n, max(1, int(n * scale))) for n in (maze.cols, maze.rows))

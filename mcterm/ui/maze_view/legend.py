@@ -37,7 +37,7 @@ class Legend(PaletteWidget):
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        palette, plain, width = palette_of(self.app), self.plain_style, self.size.width
+        palette, plain, width = palette_of(self.app), self.plain_style(), self.size.width
 
         def swatch(ink: int, text: str = "") -> Segment:
             return Segment(
@@ -64,7 +64,10 @@ class Legend(PaletteWidget):
         ]
         for ink in (Ink.ROBOT, Ink.GOAL, Ink.START, Ink.ROUTE):
             name = Segment(f" {ink.name.lower()}", plain)
-            entry = [Segment("  ", plain), swatch(ink, palette.glyphs.get(ink, " ")), name]
+            mark = Segment("━━", palette.style(ink, Ink.HEAT))
+            if ink != Ink.ROUTE:
+                mark = swatch(ink, f"{palette.glyphs[ink]} ")
+            entry = [Segment("  ", plain), mark, name]
             if Segment.get_line_length(line + entry) > width - 2:
                 break
             line += entry

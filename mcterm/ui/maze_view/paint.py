@@ -75,6 +75,9 @@ class _Painter:
         if not self.layout.roomy:
             self._paths_in_pixels(pixels, tiles)
         self._highlights(pixels)
+        if self.palette.ascii_only and self.layout.roomy and window.maze.walls is None:
+            # With no half blocks, whole characters give cleaner edges.
+            pixels[1::2] = pixels[::2]
         minimap = Minimap.of(window)
         canvas = Canvas(pixels, self.palette)
 
@@ -193,18 +196,21 @@ class _Painter:
 
         passable = (tiles[::2] == Ink.FLOOR.value) | (tiles[::2] == Ink.MUD.value)
         passable &= ~np.isin(canvas.ground, (Ink.ROBOT, Ink.GUARD))
-        for cells, glyphs, ink in (
-            (self.trail, _THIN_LINES, Ink.TRAIL),
-            (self.route, _HEAVY_LINES, Ink.ROUTE),
-            (self.trail[-_TRAIL_BRIGHT:], _HEAVY_LINES, Ink.ROBOT),
-        ):
+        palette = self.palette
+        paths = [
+            (self.trail, _THIN_LINES, palette.trail_on),
+            (self.route, _HEAVY_LINES, palette.route_on),
+        ]
+        if not palette.grey:  # In greys it would pass for the route.
+            paths.append((self.trail[-_TRAIL_BRIGHT:], _HEAVY_LINES, palette.trail_on))
+        for cells, glyphs, ink_on in paths:
             if len(cells):
                 sides = self._path(cells, in_characters=True)
                 at = np.nonzero(passable & (sides > 0))
                 chars = glyphs[sides[at] & 15]
-                if self.palette.ascii_only and ink == Ink.ROUTE:
+                if palette.ascii_only and cells is self.route:
                     chars[:] = ord("*")
-                canvas.put(at, chars, text=None if self.palette.grey else ink)
+                canvas.put(at, chars, text=ink_on[canvas.ground[at]])
 
         for ink, glyph in self.palette.glyphs.items():
             has = kinds == ink.value

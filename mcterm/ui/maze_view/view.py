@@ -10,6 +10,7 @@ from textual.geometry import Offset, clamp
 from textual.message import Message
 from textual.strip import Strip
 
+from mcterm.maze.edit import same_frame
 from mcterm.maze.model import Cell, Maze
 from mcterm.ui.look import PaletteWidget, palette_of
 from mcterm.ui.maze_view.canvas import Canvas
@@ -97,7 +98,7 @@ class MazeView(PaletteWidget, can_focus=True):
         """Draw `scene`, on a new maze if one is given. The two must be of one size."""
         if maze is not None and maze is not self.maze:
             old, self.maze, self._window = self.maze, maze, None
-            if old.tiles.shape != maze.tiles.shape or (old.walls is None) != (maze.walls is None):
+            if not same_frame(old, maze):
                 self._levels, self._zoom = [], None
         self.scene = scene
         self._draw()
@@ -190,15 +191,9 @@ class MazeView(PaletteWidget, can_focus=True):
         across, down = self._middle
         whole_x, whole_y = window.layout.size
         if abs(x / window.width - 0.5) > 0.25 and whole_x > window.width:
-            across = (
-                clamp((window.left + x) * 1.0, window.width / 2, whole_x - window.width / 2)
-                / whole_x
-            )
+            across = (window.left + int(x)) / whole_x
         if abs(y / 2 / window.height - 0.5) > 0.25 and whole_y > window.height:
-            down = (
-                clamp((window.top + y) / 2, window.height / 2, whole_y - window.height / 2)
-                / whole_y
-            )
+            down = (window.top + int(y)) / 2 / whole_y
         if (across, down) == self._middle:
             return window
         self._middle = across, down
@@ -221,8 +216,8 @@ class MazeView(PaletteWidget, can_focus=True):
         if self._canvas is None or self._canvas.chars.shape != (self.size.height, self.size.width):
             self._draw()
         if self._canvas is None or y >= len(self._canvas.chars):
-            return Strip.blank(self.size.width, self.plain_style)
-        return self._canvas.strip(y, self.plain_style)
+            return Strip.blank(self.size.width, self.plain_style())
+        return self._canvas.strip(y, self.plain_style())
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._draw())
