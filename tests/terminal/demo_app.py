@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 from textual.containers import Horizontal, Vertical
-from textual.screen import ModalScreen
+from textual.drivers.linux_driver import LinuxDriver
+from textual.screen import ModalScreen, Screen
 from textual.widgets import Footer, Label
 
 from mcterm.maze.load import load_maze
@@ -23,12 +24,20 @@ class Overlay(ModalScreen):
         yield Label("an overlay 迷路\n" * 5)
 
 
+class Cover(Screen):
+    BINDINGS = (("c", "dismiss"),)
+
+    def compose(self):
+        yield Label("another screen")
+
+
 class Demo(TerminalApp):
     CSS = "#side { width: 28; }"
     BINDINGS = (
         ("k", "count", "Count"),
         ("p", "pause", "Pause"),
         ("o", "overlay", "Overlay"),
+        ("c", "cover", "Cover"),
         ("b", "block", "Block"),
         ("z", "suspend_process", "Suspend"),
         ("q", "quit", "Quit"),
@@ -67,6 +76,9 @@ class Demo(TerminalApp):
     def action_overlay(self):
         self.push_screen(Overlay())
 
+    def action_cover(self):
+        self.push_screen(Cover())
+
     def action_block(self):
         Path(sys.argv[1]).with_name("blocked").touch()
         time.sleep(600)
@@ -87,5 +99,7 @@ if __name__ == "__main__":
     if "--paused" in sys.argv:
         app.paused = True
         app.call_later(app.draw, 0, "paused 迷路")
+    if "--stock-driver" in sys.argv:
+        app.driver_class = LinuxDriver
     app.run()
     print("goodbye", flush=True)

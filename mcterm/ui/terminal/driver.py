@@ -16,6 +16,7 @@ from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual._xterm_parser import XTermParser
 from textual.driver import Driver
 from textual.drivers.linux_driver import LinuxDriver
+from textual.geometry import Size
 from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
@@ -65,7 +66,7 @@ class TerminalApp(LookApp[Result]):
             # The cursor is hidden, but input methods open their window at it.
             cursor = move_to(*self.cursor_position) if self.cursor_position else ""
             self._driver.painter.wrapping = begin, cursor + end
-            self._driver.show(renderable)
+            self._driver.show(renderable, screen._compositor.size)
         self.post_display_hook()
 
 
@@ -102,11 +103,10 @@ class _Driver(LinuxDriver):
     def write(self, data: str) -> None:
         self._output.write(data)
 
-    def show(self, update: LayoutUpdate | ChopsUpdate) -> None:
-        if isinstance(update, LayoutUpdate):
-            self._shadow.resize(*update.region.size)
-        elif update.chops:
-            self._shadow.resize(update.chop_ends[0][-1], len(update.chops))
+    def show(self, update: LayoutUpdate | ChopsUpdate, size: Size) -> None:
+        if not size.area:  # A screen that has yet to be laid out.
+            return
+        self._shadow.resize(*size)
         for x, y, strip in _pieces(update):
             cells: list[Cell] = []
             for text, style, _ in strip:
@@ -142,6 +142,7 @@ class _Driver(LinuxDriver):
             # An answer that came later would land on the shell's command line.
             wait_until(lambda: not self._link.awaiting_answer, _PATIENCE)
         self.write(SYNC_END * self._app._sync_available)
+        # Textual skips this step when it is not on the main thread.
         self._disable_mouse_support()
         super().stop_application_mode()
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 PROBE = "\x1b[6n"
 
 # Bytes a second on a slow link: on average, and while spending what a quiet spell has saved up.
-AVERAGE_RATE, _PEAK_RATE = 9_500, 20_000
+# tmux sends on about a sixth more than it is given.
+AVERAGE_RATE, _PEAK_RATE = 9_000, 20_000
 _MOST_SAVED, _LARGEST_BURST = 16_000, 1_500
 # What the answer to a key may borrow. 256 kbit/s carries it in 140 ms.
 _KEY_CREDIT = 4_500
@@ -36,6 +37,8 @@ def known_slow(environ: Mapping[str, str]) -> bool | None:
 
 
 class Link:
+    """`answered` may be called from another thread."""
+
     def __init__(self, slow: bool | None, now: float, *, can_probe: bool = True) -> None:
         self._known_slow, self._can_probe = slow, can_probe
         self._saved, self._burst, self._counted_at = 0.0, 0.0, now
@@ -84,11 +87,11 @@ class Link:
         unsure = self._known_slow is None and self._best_round_trip is None
         if not (self._can_probe and (self.slow or unsure)):
             return ""
-        if self._asked_at is None:
+        if (asked_at := self._asked_at) is None:
             if self._sent == self._probed and self._best_round_trip is not None:
                 return ""
             self._probed = self._sent
-        elif self.awaiting_answer and now - self._asked_at > self._patience:
+        elif self.awaiting_answer and now - asked_at > self._patience:
             # The answer may have been lost. Back off, or a long stall would fill with probes.
             self._patience *= 2
         else:

@@ -61,6 +61,8 @@ class Painter:
             # Small changes go first on every other turn. Any more could starve a large one.
             small_first = budget < math.inf and (link.urgent(now) or self._slices % 2 == 0)
             text = self._shadow.take(budget, spare=spare, small_first=small_first)
+        if not self.active:  # A hang-up, in its own thread, has just taken the terminal.
+            return
         if text:
             self._slices += 1
             link.spend(self._output.write(text.join(self.wrapping)), now, first_screen=first)
