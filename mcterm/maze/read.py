@@ -15,7 +15,15 @@ from mcterm.maze.formats.hexwalls import read_hex
 from mcterm.maze.formats.legend import Legend
 from mcterm.maze.formats.literal import unwrap
 from mcterm.maze.formats.movingai import read_movingai
-from mcterm.maze.formats.source import MAX_LINES, Found, Line, excerpt, split_lines, too_large
+from mcterm.maze.formats.source import (
+    MAX_LINES,
+    Found,
+    Line,
+    excerpt,
+    filled,
+    split_lines,
+    too_large,
+)
 from mcterm.maze.formats.thin import read_thin
 from mcterm.maze.formats.underscore import read_underscore
 from mcterm.maze.model import Maze, Tile
@@ -25,7 +33,10 @@ MAX_BYTES = 80 * 2**20
 
 # A whole line, or the end of one where words follow. Otherwise `;` may be separating cells.
 _COMMENT = re.compile(r"[ \t]*;(.*)|([^;]*[ \t]);(?=[^;]*[^\W\d_]{2})([^;]*)")
-_SPREADSHEET_GAP = re.compile(r"[; ]*;[; ]*;[; ]*")
+# Cells parted by semicolons, of which the first may be empty.
+_RECORD = re.compile(r"(?: *+[^;\s]?+ *+;){2,}+ *+[^;\s]?+ *+")
+# Zero-width spaces and emoji selectors, which come along when a maze is pasted.
+_INVISIBLE = re.compile("[\u200b\ufe0f]")
 # Stands for a comment that was taken out, so that line numbers hold and no blank line appears.
 _TAKEN = "\x02"
 
@@ -59,9 +70,9 @@ def read_maze(data: bytes, *, legend: str | None = None, find_ends: bool = True)
 
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     comments, text = _take_comments(text)
-    text = text.replace("\xa0", " ")
-    lines = (None if comments.versioned else unwrap(text.replace(_TAKEN, ""))) or split_lines(text)
-    lines = [line for line in lines if line.text != _TAKEN]
+    text = _INVISIBLE.sub("", text).replace("\xa0", " ").replace("\u3000", " ")
+    literal = None if comments.versioned else unwrap(text.replace(_TAKEN, ""))
+    lines = [line for line in literal or split_lines(text) if line.text != _TAKEN]
     if not any(line.text.strip() for line in lines):
         raise McTermError("the file holds no maze" if text.strip() else "the file is empty")
 
@@ -75,7 +86,7 @@ def read_maze(data: bytes, *, legend: str | None = None, find_ends: bool = True)
         found.notes.append(f"not part of the maze: line {first.number} {excerpt(first.text)}{more}")
 
     # Other programs read micromouse files too, and would trip over our comment lines.
-    ours = found.ours and (found.walls is None or comments != Comments())
+    ours = found.ours and not literal and (found.walls is None or comments != Comments())
     maze = Maze(
         found.tiles, found.walls, comments.title, tuple(comments.remarks), comments.settings
     )
@@ -92,10 +103,11 @@ def _take_comments(text: str) -> tuple[Comments, str]:
     comments = Comments()
     if ";" not in text or text.count("\n") > MAX_LINES:
         return comments, text
-    kept = []
-    for line in split_lines(text):
-        match = _COMMENT.fullmatch(line.text) if ";" in line.text else None
-        if match and not _SPREADSHEET_GAP.fullmatch(line.text):
+    lines, kept = split_lines(text), []
+    records = _records(lines)
+    for line in lines:
+        may_be_comment = ";" in line.text and (comments.versioned or line not in records)
+        if match := _COMMENT.fullmatch(line.text) if may_be_comment else None:
             remark = match[match.lastindex or 0]
             try:
                 comments.add(remark)
@@ -103,6 +115,14 @@ def _take_comments(text: str) -> tuple[Comments, str]:
                 raise line.error(len(line.text) - len(remark.lstrip()), str(error)) from None
         kept.append((match[2] or _TAKEN) if match else line.text)
     return comments, "\n".join(kept)
+
+
+def _records(lines: list[Line]) -> set[Line]:
+    """The rows of a spreadsheet saved with semicolons, or none if this is no such file."""
+    solid = filled(lines)
+    records = {line for line in lines if _RECORD.fullmatch(line.text[:200])}
+    has_cells = any(line.text.strip("; ") for line in records)
+    return records if has_cells and 2 * len(records) > len(solid) else set()
 
 
 def _read_family(lines: list[Line], legend: Legend, ours: bool) -> Found:

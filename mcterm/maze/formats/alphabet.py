@@ -96,7 +96,9 @@ def guess(counts: Counts, known: Meanings) -> Meanings:
     unknown = sorted(counts.keys() - known.keys(), key=lambda s: (-counts[s], s.upper() in "TX", s))
     for symbol in unknown:
         rare = counts[symbol] <= 2
-        if len(symbol) > 2 or symbol == " ":
+        if symbol.lower() in ("true", "-1") and Tile.WALL not in taken:
+            tile = Tile.WALL
+        elif len(symbol) > 2 or symbol == " ":
             tile = Tile.FLOOR
         elif (
             Tile.WALL not in taken
@@ -104,7 +106,7 @@ def guess(counts: Counts, known: Meanings) -> Meanings:
             and (symbol not in FLOORS + " 0" or Tile.FLOOR in taken)
         ):
             tile = Tile.WALL
-        elif Tile.START not in taken and rare and symbol.upper() not in "TX$":
+        elif Tile.START not in taken and rare and symbol.upper() not in "TX$9":
             tile = Tile.START
         elif Tile.GOAL not in taken and rare:
             tile = Tile.GOAL

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from mcterm.maze.formats.alphabet import FLOORS, WALLS
+from mcterm.maze.formats.alphabet import FLOORS, MARKERS, WALLS
 from mcterm.maze.formats.cells import Row
 from mcterm.maze.formats.source import Line
 
@@ -30,6 +30,17 @@ def blank_is_floor(rows: list[Row]) -> bool:
     return not any(char in row.cells for row in rows for char in FLOORS + "0OoFf")
 
 
+def with_empty_records(rows: list[Row], every: list[Row]) -> list[Row]:
+    """A spreadsheet row such as `,,` is floor where empty cells are, and otherwise padding."""
+    rows = [row for row in rows if row.cells]
+    if not _may_have_blank_rows(rows):
+        return rows
+    chosen = set(rows)
+    return [
+        row if row.cells else Row(row.line, " ") for row in every if row in chosen or not row.cells
+    ]
+
+
 def with_blank_rows(rows: list[Row], lines: list[Line]) -> list[Row]:
     """Blank lines mean nothing, unless they part two mazes or may be a row of floor."""
     gaps = [(a, b) for a, b in pairwise(rows) if b.line.number > a.line.number + 1]
@@ -37,18 +48,33 @@ def with_blank_rows(rows: list[Row], lines: list[Line]) -> list[Row]:
         return rows
     blanks = {line.number: line for line in lines if not line.text.strip()}
     width, extra = max(len(row.cells) for row in rows), []
-    walled = sum(row.cells[0] in WALLS + "1" for row in rows) >= max(3, 0.7 * len(rows))
-    may_be_floor = blank_is_floor(rows) and not walled
+    may_be_floor = _may_have_blank_rows(rows)
+    middle = _between_pairs_of_ends(rows)
     for above, below in gaps:
         between = [blanks[n] for n in range(above.line.number, below.line.number) if n in blanks]
         inner = above != rows[0] and below != rows[-1]
-        if between and inner and _is_border(above) and _is_border(below):
+        bordered = inner and _is_border(above) and _is_border(below)
+        if between and (bordered or (not may_be_floor and above.line.number in middle)):
             raise below.line.error(0, "a second maze begins here; keep one maze in a file")
         for line in between if may_be_floor else ():
             if len(line.text) < above.line.offset + width:
                 raise line.error(0, "this blank line may be a row; fill it with '.' or remove it")
             extra.append(Row(line, " "))
     return sorted(rows + extra, key=lambda row: row.line.number) if extra else rows
+
+
+def _may_have_blank_rows(rows: list[Row]) -> bool:
+    walled = sum(row.cells[0] in WALLS + "1" for row in rows) >= max(3, 0.7 * len(rows))
+    return blank_is_floor(rows) and not walled
+
+
+def _between_pairs_of_ends(rows: list[Row]) -> range:
+    """The numbers of the lines that have a start and a goal both up to them and after them."""
+    places = [[row.line.number for row in rows if mark in row.cells] for mark in MARKERS + "23"]
+    places = [numbers for numbers in places if numbers]
+    if len(places) < 2:
+        return range(0)
+    return range(max(numbers[0] for numbers in places), min(numbers[-1] for numbers in places))
 
 
 def _is_border(row: Row) -> bool:

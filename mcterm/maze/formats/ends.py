@@ -13,6 +13,7 @@ from mcterm.maze.model import Cell, Tile
 _PAIR = r"[a-z_]{0,9}[^\w-]{1,12}(\d{1,4})[^\w-]{1,12}(\d{1,4})\b"
 _START = re.compile(rf"\b(?:start|entry|entrance|source){_PAIR}", re.IGNORECASE)
 _GOAL = re.compile(rf"\b(?:goal|end|exit|finish|target|dest){_PAIR}", re.IGNORECASE)
+_LABEL = re.compile(r"\W*(?:(s|start|entry|entrance|in)|[gef]|goal|end|exit|finish|out)\W*", re.I)
 
 
 def place_ends(found: Found) -> None:
@@ -24,6 +25,10 @@ def place_ends(found: Found) -> None:
         return
     gaps = border_gaps(found.tiles, found.walls)
     if len(gaps) == 2 and not set(gaps[0]) & set(gaps[1]):
+        labels = [m for line in found.aside if (m := _LABEL.fullmatch(line.text[:2000]))]
+        if [bool(label[1]) for label in labels] == [False, True]:
+            # The words beside the gaps put the goal first.
+            gaps.reverse()
         for gap, tile in zip(gaps, (Tile.START, Tile.GOAL), strict=True):
             for cell in gap:
                 found.tiles[cell] = tile

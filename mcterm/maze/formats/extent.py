@@ -9,10 +9,14 @@ from collections import Counter
 
 from mcterm.maze.formats.alphabet import FLOORS, MARKERS, WALLS
 from mcterm.maze.formats.cells import Row
-from mcterm.maze.formats.source import excerpt
+from mcterm.maze.formats.rulers import is_ruler
+from mcterm.maze.formats.source import Line, excerpt
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _NUMBERS = re.compile(r"[\s(\[]*\d{1,4}(?:[\s,;x×()\[\]]+\d{1,4}){0,5}[\s,;)\]]*")
+_FENCE = re.compile(r"```\w*|\"\"\"|'''")
+_UNDERLINE = re.compile(r"-{3,}|={3,}")
+_BANNER = re.compile(r"(\W+) [^\W\d_]{3}[\w ]* \1")
 # Letters that stand side by side in a grid without being a word.
 _GRID_LETTERS = (set("sfhgcm"), set("wagl"), set("xosge"), set("wosge"))
 
@@ -30,18 +34,37 @@ def numbers_in(text: str) -> list[int]:
     return [int(n) for n in re.findall(r"\d+", text)] if _NUMBERS.fullmatch(text[:200]) else []
 
 
-def grid_rows(rows: list[Row], prose: set[int]) -> list[Row]:
-    """The rows from the grid's first to its last. `prose` numbers the lines that hold words."""
-    shape = _Shape([row for row in rows if row.line.number not in prose] or rows)
-    kept = [i for i, row in enumerate(rows) if shape.fits(row, row.line.number in prose)]
+def grid_rows(rows: list[Row], prose: set[Line]) -> list[Row]:
+    """The rows from the grid's first to its last. `prose` is the lines that hold words."""
+    plain = _without_trimmings(rows, prose)
+    if not plain:
+        return []
+    shape = _Shape([row for row in plain if row.line not in prose] or plain)
+    fitting = {row for row in plain if shape.fits(row, row.line in prose)}
+    kept = [i for i, row in enumerate(rows) if row in fitting]
     if not kept:
         return []
     for i in sorted(set(range(kept[0], kept[-1])) - set(kept)):
         line = rows[i].line
-        if line.number in prose:
+        if line in prose:
             cause = "keep one maze in a file, and begin comments with ';'"
             raise line.error(line.indent, f"text inside the grid, {excerpt(line.text)}; {cause}")
     return rows[kept[0] : kept[-1] + 1]
+
+
+def _without_trimmings(rows: list[Row], prose: set[Line]) -> list[Row]:
+    """Drop what can be as wide as a row yet is none: fences, rulers and a title's decoration."""
+    texts = [row.line.text.strip() for row in rows]
+    if len(rows) > 2 and rows[0].line in prose:
+        if _UNDERLINE.fullmatch(texts[1]) and not any(texts[1][0] in text for text in texts[2:]):
+            texts[1] = ""
+        elif _BANNER.fullmatch(texts[0][:200]) and set(texts[1]) == {texts[0][0]}:
+            texts[0] = ""
+    return [
+        row
+        for row, text in zip(rows, texts, strict=True)
+        if text and not _FENCE.fullmatch(text) and not is_ruler(text)
+    ]
 
 
 class _Shape:
@@ -77,8 +100,6 @@ class _Shape:
         return share >= 0.5 or (same_width and not _is_heading(row))
 
     def _fits_numbers(self, cells: str, numbers: list[int], same_width: bool) -> bool:
-        if len(numbers) > 3 and numbers == list(range(len(numbers))):
-            return False
         familiar = sum(char in self.alphabet and char != " " for char in cells)
         if same_width:
             return familiar > len(cells) / 2 and " " not in cells

@@ -157,7 +157,8 @@ def _merge(above: Line, line: Line) -> Line:
     """Two lines of the same tall cells: their walls agree, and one at most holds markers."""
     bare = [re.sub(r"[^|]", " ", x.text).rstrip() for x in (above, line)]
     if bare[0] != bare[1] or (above.text != bare[0] and line.text != bare[1]):
-        raise line.error(line.indent, "expected a row of posts between two rows of cells")
+        advice = "if the lines only frame a grid of tiles, give --legend 'wall=|+-'"
+        raise line.error(line.indent, f"expected a row of posts between rows of cells; {advice}")
     return above if line.text == bare[1] else line
 
 

@@ -9,6 +9,7 @@ from mcterm.maze.formats.cells import Cutter, Row
 from mcterm.maze.formats.extent import grid_rows, is_prose
 from mcterm.maze.formats.legend import MOST_UNKNOWN, Legend, Meanings, describe
 from mcterm.maze.formats.polarity import zero_may_be_wall
+from mcterm.maze.formats.rulers import without_row_numbers
 from mcterm.maze.formats.source import Found, Line
 from mcterm.maze.model import SYMBOLS, Tile
 
@@ -21,6 +22,8 @@ def read_grid(lines: list[Line], legend: Legend, *, exact: bool = False) -> Foun
     grid = _Grid(lines, legend, exact)
     family, meanings = ("block", alphabet.OURS) if exact else alphabet.choose(grid.counts)
     told = legend.meanings(grid.counts)
+    if family == "block" and not exact and (fence := _fence(grid, meanings)):
+        del meanings[fence]
     if family == "digits" and told.get("0") == Tile.WALL:
         meanings = meanings | {"1": Tile.FLOOR}
     meanings = {s: tile for s, tile in (meanings | told).items() if s in grid.counts}
@@ -58,25 +61,27 @@ class _Grid:
     """The cells of a file as a rectangle, and the way back to their lines and columns."""
 
     def __init__(self, lines: list[Line], legend: Legend, exact: bool) -> None:
-        solid = source.filled(lines)
-        prose = {line.number for line in solid if is_prose(line.text, legend.characters)}
-        self.cutter = Cutter([line for line in solid if line.number not in prose] or solid)
-        rows = grid_rows([self.cutter.row(line) for line in solid], prose)
+        solid = without_row_numbers(source.filled(lines))
+        prose = {line for line in solid if is_prose(line.text, legend.characters)}
+        self.cutter = Cutter([line for line in solid if line not in prose] or solid)
+        every = [self.cutter.row(line) for line in solid]
+        rows = grid_rows(every, prose)
         if not rows:
             raise _no_grid(solid[0])
+        rows = blanks.with_empty_records(rows, every)
         inside = {row.line for row in rows}
         self.aside = [line for line in solid if line not in inside]
-        self.wordy = all(row.line.number in prose for row in rows)
+        self.wordy = all(row.line in prose for row in rows)
         if self.wordy and (self.aside or len({len(row.cells) for row in rows}) > 1):
             raise _no_grid(solid[0])
 
-        rows = [row for row in rows if row.cells]
         if not self.cutter.separator:
             rows = blanks.dedent(rows)
         self.spaced = not (exact or self.cutter.separator) and blanks.is_spaced(rows)
         if self.spaced:
             rows = [Row(row.line, row.cells[::2]) for row in rows]
-        fill = " " if blanks.blank_is_floor(rows) else MISSING
+        # Where spaces part the cells, none can be a cell.
+        fill = " " if self.cutter.separator != " " and blanks.blank_is_floor(rows) else MISSING
         self.rows = blanks.with_blank_rows(rows, lines)
         source.check_size(len(self.rows), max(len(row.cells) for row in rows))
         self.canvas = source.canvas_of([row.cells for row in self.rows], fill)
@@ -105,9 +110,21 @@ class _Grid:
         lengths = [len(row.cells) for row in self.rows]
         usual = max(dict.fromkeys(lengths), key=lengths.count)
         odd = next(row for row, length in enumerate(lengths) if length != usual)
-        cause = f"this row has {lengths[odd]} cells where others have {usual}"
+        cause = source.uneven(lengths[odd], f"others have {usual}")
         advice = f"mend it, or fill out short rows with {option}"
         return self.error(odd, min(usual, lengths[odd]), f"{cause}; {advice}")
+
+
+def _fence(grid: _Grid, meanings: Meanings) -> str | None:
+    """In a grid with no known wall, a symbol of ours that seems to be serving as one."""
+    if Tile.WALL in meanings.values() or min(grid.canvas.shape) < 3:
+        return None
+    border = source.census(np.concatenate([*grid.canvas[[0, -1]], *grid.canvas.T[[0, -1]]]))
+    symbol = max(border, key=lambda char: border[char])
+    if symbol == " " or symbol not in meanings or border[symbol] < 0.75 * sum(border.values()):
+        return None
+    # A rim of floor is usual, unless spaces are the floor inside it.
+    return symbol if meanings[symbol] != Tile.FLOOR or " " in grid.counts else None
 
 
 def _no_grid(line: Line) -> McTermError:

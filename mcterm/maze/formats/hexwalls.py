@@ -27,7 +27,7 @@ def read_hex(lines: list[Line]) -> Found | None:
         body.insert(0, lines[top := top - 1])
     for line in body:
         if len(line.text) != width:
-            cause = f"this row has {len(line.text)} cells where the first has {width}"
+            cause = source.uneven(len(line.text), f"the first has {width}")
             raise line.error(min(width, len(line.text)), cause)
     values = source.look_up(source.canvas_of([line.text for line in body]), _VALUES)
     if not values.all():

@@ -39,7 +39,7 @@ class Legend:
         meanings: Meanings = {}
         for value, tile in self.entries:
             for symbol in [value] if value in symbols else value:
-                if meanings.setdefault(symbol, tile) != tile:
+                if meanings.setdefault(symbol, tile) != tile and symbol in symbols:
                     raise McTermError(f"--legend gives {symbol!r} two meanings")
         return meanings
 
@@ -52,6 +52,8 @@ class Legend:
         """What to say of a symbol with no sure meaning. `guesses` covers every such symbol."""
         if symbol == "\ufffd":
             return "this is not UTF-8 text; save the file as UTF-8"
+        if symbol == "\t":
+            return "a tab has no fixed width; use spaces"
         shown = repr(symbol[:20])
         if len(guesses) > MOST_UNKNOWN or not all(map(_can_be_named, guesses)):
             return f"unexpected {shown}; this is not a maze in a known format"
@@ -59,7 +61,9 @@ class Legend:
 
 
 def _can_be_named(symbol: str) -> bool:
-    return symbol.isprintable() and len(symbol) <= 8 and symbol != "\ufffd"
+    if len(symbol) > 1:
+        return bool(re.fullmatch(r"[\w.+-]{2,8}", symbol))
+    return symbol.isprintable() and symbol != "\ufffd"
 
 
 def describe(meanings: Mapping[str, Tile]) -> str:

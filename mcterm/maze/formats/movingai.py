@@ -22,7 +22,7 @@ def read_movingai(lines: list[Line], legend: Legend) -> Found | None:
     body, rest = lines[head + 1 :][:rows], lines[head + 1 + rows :]
     for line in body:
         if len(line.text) != cols:
-            cause = f"this row has {len(line.text)} cells, but the header says width {cols}"
+            cause = source.uneven(len(line.text), f"the header says width {cols}")
             raise line.error(min(cols, len(line.text)), cause)
     if not body or len(body) < rows or (rest and set(rest[0].text) <= _TERRAIN.keys()):
         cause = f"{len(body) + len(rest)} rows follow, but the header says height {rows}"

@@ -86,6 +86,10 @@ def first_true(mask: NDArray[np.bool_]) -> tuple[int, int]:
     return divmod(int(mask.argmax()), int(mask.shape[1]))
 
 
+def uneven(cells: int, expected: str) -> str:
+    return f"this row has {cells} cell{'s' * (cells != 1)} where {expected}"
+
+
 def excerpt(text: str) -> str:
     text = text.strip()
     return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -26,6 +26,9 @@ def read_thin(lines: list[Line], legend: Legend, *, exact: bool = False) -> Foun
     found = Found(name, np.zeros_like(walls), walls, aside=frame.aside)
     found.ours = frame.post == "o" and frame.pitch == 4
     _read_markers(frame, found, legend, exact)
+    if frame.post != "o" and across.all() and upright.all() and found.tiles.any():
+        found.format, found.walls = "table", None
+        found.notes.append("every cell is boxed in, so the lines are a table's and not walls")
     return found
 
 

@@ -8,7 +8,7 @@ from mcterm.maze.formats import source
 from mcterm.maze.formats.source import Found, Line
 from mcterm.maze.model import wall_bits
 
-_ROOF = re.compile(r"[ .]*_[_ .]*")
+_ROOF = re.compile(r"[\s.]*_[_ .]*")
 
 
 def read_underscore(lines: list[Line]) -> Found | None:
@@ -26,13 +26,14 @@ def read_underscore(lines: list[Line]) -> Found | None:
     canvas = source.canvas_of([line.text for line in body])
     bars, floors = canvas == ord("|"), canvas == ord("_")
     columns = np.flatnonzero(bars.any(axis=0))
-    pitch = max(2, int(np.gcd.reduce(columns)))
+    spacing = int(np.gcd.reduce(columns))
+    pitch = spacing if 2 <= spacing <= 4 else 2
     on_grid = np.arange(canvas.shape[1]) % pitch == 0
     stray = ~np.where(
         bars, on_grid, floors | (canvas == ord(" ")) | (on_grid & (canvas == ord(".")))
     )
     stray[:, columns[-1] + 1 :] |= canvas[:, columns[-1] + 1 :] != ord(" ")
-    if stray.any() or pitch > 4 or len(columns) < 2:
+    if stray.any() or len(columns) < 2:
         row, col = source.first_true(stray)
         raise body[row].error(col, f"unexpected {chr(canvas[row, col])!r} among '_' and '|' walls")
     inside = floors[:, : columns[-1]].reshape(len(body), -1, pitch)[..., 1:]
