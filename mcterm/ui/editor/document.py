@@ -125,7 +125,7 @@ class MazeDocument:
         if not self._file_is_as_read(found):
             return f"{name} has changed on disk since it was read."
         if not self.reading.native:
-            return f"{name} is in another format ({self.reading.format}); mcterm writes its own."
+            return f"{name} is not written the way mcterm writes; saving changes its format."
         return None
 
     def save(self, path: Path | None = None) -> None:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from mcterm.errors import McTermError
 from mcterm.maze.model import Maze, Tile
 from mcterm.maze.route import survey
 from mcterm.ui.maze_view.scene import as_array
+from mcterm.world.guards import patrols
 
 _ADVICE = {"no start": "No start: press 3, then space", "no goal": "No goal: press 4, then space"}
 
@@ -19,6 +21,7 @@ class Feedback:
     unreachable: NDArray[np.bool_]
     problems: list[str]
     summary: list[str]
+    trainable: bool
 
     @classmethod
     def on(cls, maze: Maze) -> "Feedback":
@@ -29,7 +32,19 @@ class Feedback:
         summary = [] if found.shortest is None else [f"Shortest: {_count(found.shortest, 'move')}"]
         if stranded := np.count_nonzero(unreachable):
             summary.append(f"{_count(int(stranded), 'cell')} out of reach")
-        return cls(maze, as_array(found.route or ()), unreachable, problems, summary)
+        crowded = _too_many_guards(maze)
+        problems += ["Too many guards: their patrols take too long to repeat"] * crowded
+        trainable = found.route is not None and not crowded
+        return cls(maze, as_array(found.route or ()), unreachable, problems, summary, trainable)
+
+
+def _too_many_guards(maze: Maze) -> bool:
+    try:
+        if Tile.GUARD.value in maze.tiles:
+            patrols(maze, maze.neighbours())
+    except McTermError:
+        return True
+    return False
 
 
 def _count(number: int, noun: str) -> str:

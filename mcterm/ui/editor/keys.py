@@ -10,8 +10,8 @@ press its key at one end, move to the other, and press space. With a mouse, clic
 In a thin-wall maze, w a s d set or clear the walls round the cursor, and the floor brush opens \
 every wall that it passes through.
 
-The white line is the shortest route, and dimmed cells cannot be reached. Press m to train on the \
-maze as it stands, saved or not, and m again to come back."""
+The line from start to goal is the shortest route, and dimmed cells cannot be reached. Press m to \
+train on the maze as it stands, saved or not, and m again to come back."""
 
 _DIRECTIONS = ("up", "right", "down", "left")
 

@@ -17,7 +17,7 @@ _COMMANDS = (
     ("n", "new", "new"),
     ("g", "generate", "generate"),
     ("z", "size", "resize"),
-    ("t", "title…", "details"),
+    ("t", "settings", "details"),
     ("S", "save as", "save(True)"),
     ("R", "reload", "revert"),
     ("+", "zoom in", "zoom(1)"),
@@ -56,7 +56,7 @@ class Panel(PaletteWidget):
                 )
                 for i, each in enumerate(brushes)
             ],
-            "Tool": [_Item(each[0], each, f"tool('{each}')", each == tool) for each in _TOOLS],
+            "Tool": [_Item(each[0], each, f"pick_up('{each}')", each == tool) for each in _TOOLS],
             "Maze": [_Item(*command) for command in _COMMANDS],
         }
         lines: list[str | list[_Item]] = []

@@ -175,6 +175,12 @@ class EditorScreen(Screen[Learning]):
         self.pen.choose(tool)
         self._show()
 
+    def action_pick_up(self, tool: Tool) -> None:
+        """Choose a tool with the mouse, which has yet to say where the shape begins."""
+        self.pen.lift()
+        self.pen.tool = tool
+        self._show()
+
     def action_zoom(self, steps: int) -> None:
         self._view.action_zoom(steps)
 
@@ -243,7 +249,7 @@ class EditorScreen(Screen[Learning]):
         if feedback is None or feedback.maze != maze:
             self._show("Checking the route…")
             feedback = await in_background(lambda: Feedback.on(maze))
-        if not len(feedback.route):
+        if not feedback.trainable:
             self._show(f"Cannot train yet. {'. '.join(feedback.problems)}")
             return
         learning: Learning | None = "keep" if self._can_keep else "afresh"
