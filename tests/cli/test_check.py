@@ -1,0 +1,70 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from mcterm.cli.main import main
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_it_says_how_the_file_was_read_and_draws_it(capsys):
+    Path("m.txt").write_text("Level one\nA.#\n#.B\n")
+    assert main(["check", "m.txt"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "m.txt",
+        "  format    block",
+        "            legend: floor '.', wall '#', start 'A', goal 'B'",
+        "            not part of the maze: line 1 'Level one'",
+        "  size      2 rows, 3 columns",
+        "  start     0,0",
+        "  goal      1,2",
+        "  shortest  3 moves",
+        "",
+        "S ↓ ██",
+        "██→ G",
+    ]
+
+
+def test_json_has_a_line_for_each_file_and_the_status_is_the_worst(capsys):
+    Path("blocked").write_text("S#G")
+    assert main(["check", "--json", "gone", "blocked", "dyna"]) == 2
+    gone, blocked, dyna = map(json.loads, capsys.readouterr().out.splitlines())
+    assert gone == {"world": "gone", "error": "gone: no such file or bundled maze"}
+    assert (blocked["shortest"], blocked["problems"]) == (None, ["no route from a start to a goal"])
+    expected = {"rows": 6, "cols": 9, "starts": [[2, 0]], "goals": [[0, 8]], "shortest": 14}
+    assert dyna.items() >= expected.items()
+
+
+def test_missing_ends_can_be_given(capsys):
+    Path("m").write_text("..#\n...\n")
+    assert main(["check", "m"]) == 1
+    assert "give --start ROW,COL" in capsys.readouterr().out
+    assert main(["check", "m", "--start", "0,0", "--goal", "1,2"]) == 0
+    assert "shortest  3 moves" in capsys.readouterr().out
+
+
+def test_a_doubt_is_one_line_and_the_legend_settles_it(capsys):
+    Path("m").write_text("#S*G#\n")
+    assert main(["check", "m"]) == 2
+    assert capsys.readouterr() == (
+        "",
+        "mcterm: m: line 1, column 3: cannot tell what '*' means; "
+        "say so, for example with --legend 'floor=*'\n",
+    )
+    assert main(["check", "m", "--legend", "floor=*"]) == 0
+
+
+def test_a_title_cannot_drive_the_terminal(capsys):
+    Path("m").write_text("; title: \x1b[2J\nS.G\n")
+    assert main(["check", "m"]) == 0
+    assert capsys.readouterr().out.startswith("m: \\x1b[2J\n")
+
+
+def test_a_large_maze_is_not_drawn(capsys):
+    Path("m").write_text("S" + "." * 300 + "G")
+    assert main(["check", "m"]) == 0
+    assert "Too large to draw" in capsys.readouterr().out
