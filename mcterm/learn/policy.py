@@ -1,0 +1,96 @@
+"""Choosing an action.
+
+`memory.greedy[state]` holds the state's best pair, so that most moves cost one look-up. It is the
+greedy policy that the referee marks, the replay follows and the route shows: among equals it holds
+the first. Training instead breaks ties evenly, which is what the TIED flag is for.
+"""
+
+import numpy as np
+
+from mcterm.learn.compiling import at, inlined
+from mcterm.learn.dice import Luck, happens, pick, roll
+from mcterm.learn.memory import Memory
+from mcterm.learn.method import BEST, ROUNDS, Method
+
+TIED = 1 << 30
+UNKNOWN = 1 << 31  # no return has been seen from this state, so its best pair is a guess
+PAIR = TIED - 1
+
+
+@inlined
+def choose(method: Method, memory: Memory, state: int, epsilon: float, luck: Luck) -> int:
+    """ε-greedy: any action with chance ε, and otherwise one of the best. Returns the pair."""
+    if method.explores and happens(luck, epsilon):
+        return state * method.actions + pick(roll(luck, 0), method.actions)
+    greedy = int(np.int64(memory.greedy[at(state)]))
+    if greedy < TIED:
+        return greedy
+    chosen = greedy & PAIR
+    if greedy & TIED:
+        skip = pick(roll(luck, 0), count_best(method, memory, state))
+        while skip:
+            chosen += 1
+            skip -= is_best(method, memory, state, chosen)
+    return chosen
+
+
+@inlined
+def chance_of(method: Method, memory: Memory, state: int, pair: int, epsilon: float) -> float:
+    """The probability that `choose` returns `pair`."""
+    if not is_best(method, memory, state, pair):
+        return epsilon / method.actions
+    return epsilon / method.actions + (1 - epsilon) / count_best(method, memory, state)
+
+
+@inlined
+def is_best(method: Method, memory: Memory, state: int, pair: int) -> bool:
+    greedy = memory.greedy[at(state)]
+    best = greedy & PAIR
+    if pair <= best or not greedy & TIED:
+        return bool(pair == best)
+    eligible = greedy >= UNKNOWN or is_candidate(method, memory, pair)
+    return bool(eligible and memory.q[at(pair)] == memory.q[at(best)])
+
+
+@inlined
+def count_best(method: Method, memory: Memory, state: int) -> int:
+    ties = 0
+    for action in range(method.actions):
+        ties += is_best(method, memory, state, state * method.actions + action)
+    return ties
+
+
+@inlined
+def is_candidate(method: Method, memory: Memory, pair: int) -> bool:
+    """The averaging methods trust their initial values. The others trust only what they tried."""
+    return bool((method.update != BEST and method.update != ROUNDS) or memory.count[at(pair)] > 0)
+
+
+@inlined
+def improve(method: Method, memory: Memory, state: int) -> None:
+    """Make the policy greedy in `state`."""
+    first = state * method.actions
+    known = False
+    for action in range(method.actions):
+        known |= is_candidate(method, memory, first + action)
+    best, best_value = first, -np.inf
+    for action in range(method.actions):
+        pair = first + action
+        value = memory.q[at(pair)] if not known or is_candidate(method, memory, pair) else -np.inf
+        if value > best_value:
+            best, best_value = pair, value
+        elif value == best_value:
+            best |= TIED
+    memory.greedy[at(state)] = best if known else best | UNKNOWN
+
+
+@inlined
+def is_unknown(memory: Memory, state: int) -> bool:
+    return bool(memory.greedy[at(state)] >= UNKNOWN)
+
+
+@inlined
+def value_of(memory: Memory, state: int) -> float:
+    if is_unknown(memory, state):
+        return -np.inf
+    return float(memory.q[at(memory.greedy[at(state)] & PAIR)])

@@ -1,0 +1,126 @@
+"""Turn every "auto" in the settings into a definite method for a given kind of world."""
+
+from dataclasses import dataclass, replace
+
+from mcterm.errors import McTermError
+from mcterm.learn.settings import MAX_STEP_LIMIT, Settings
+
+TEMPORAL_DIFFERENCE = ("q-learning", "sarsa")
+AVERAGING = ("average", "constant")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """The few facts about a world that decide which method suits it."""
+
+    states: int | None  # None for an environment that can only be stepped from its own start
+    deterministic: bool = False
+    wandering_is_free: bool = True  # so that without a discount nothing would hurry the robot
+
+
+def resolve(settings: Settings, kind: Kind, *, has_prior: bool = False) -> Settings:
+    """The same settings with the learner's "auto" values filled in."""
+    update = settings.update if settings.update != "auto" else _suitable_update(settings, kind)
+    starts = settings.starts
+    if starts == "auto":
+        starts = "frontier" if kind.states and update in ("best", "rounds") else "start"
+    if not kind.states and settings.update == "auto" and settings.epsilon is None:
+        # With no exploring starts, the exploring has to be done early, by ε.
+        settings = replace(settings, epsilon=0.5, epsilon_schedule="exponential")
+    # Slip makes routes longer, and rounds must see even a poor policy's episodes through.
+    states = kind.states or 5000
+    limit = 2 * states + (6 * min(states, 20_000) if update == "rounds" else 0)
+    defaults = {
+        "step_size": 0.1,
+        "epsilon": 0.0 if starts == "frontier" else 0.1,
+        "gamma": 0.99 if kind.wandering_is_free else 1.0,
+        "step_limit": min(max(1000, limit), MAX_STEP_LIMIT),
+        "prior_weight": 5.0 if has_prior or settings.prior != "none" else 0.0,
+    }
+    visits = settings.visits
+    if visits == "auto":
+        visits = "first" if update in (*AVERAGING, "rounds") else "every"
+    missing = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
+    resolved = settings.changed({"update": update, "starts": starts, "visits": visits, **missing})
+    _refuse_contradictions(resolved, kind)
+    return resolved
+
+
+def _suitable_update(settings: Settings, kind: Kind) -> str:
+    """Asking for part of a method, such as a step size, asks for a method that has that part."""
+    if settings.step_size is not None or settings.step_size_end is not None:
+        return "constant"
+    asks_for_averages = (
+        settings.visits != "auto"
+        or settings.switch_after is not None
+        or settings.batch > 1
+        or settings.importance != "off"
+        or settings.rollback
+    )
+    if asks_for_averages or not kind.states:
+        return "average"
+    if kind.deterministic:
+        return "best"
+    return "rounds" if settings.starts in ("auto", "frontier") else "average"
+
+
+def _refuse_contradictions(settings: Settings, kind: Kind) -> None:
+    update = settings.update
+    off_policy = settings.importance != "off"
+    needs_returns = settings.rollback or settings.final_gamma is not None
+    contradictions = {
+        "this environment can only begin at its own start, so starts must be start": (
+            not kind.states and settings.starts != "start"
+        ),
+        "update rounds needs frontier starts and first visits": (
+            update == "rounds" and (settings.starts, settings.visits) != ("frontier", "first")
+        ),
+        f"frontier starts need update best or rounds, not {update}": (
+            settings.starts == "frontier" and update not in ("best", "rounds")
+        ),
+        f"batch and importance need update average or constant, not {update}": (
+            update not in AVERAGING and (settings.batch > 1 or off_policy)
+        ),
+        "importance needs update average and batch 1": (
+            off_policy and (update != "average" or settings.batch > 1)
+        ),
+        f"rollback and final-gamma need whole returns, which {update} does not use": (
+            update in TEMPORAL_DIFFERENCE and needs_returns
+        ),
+        "switch-after needs visits first, and update average or constant": (
+            settings.switch_after is not None
+            and (settings.visits != "first" or update not in AVERAGING)
+        ),
+        "stall-ends needs stall-moves": settings.stall_ends and not settings.stall_moves,
+        "shaping needs one discount, so leave final-gamma on auto": (
+            settings.shaping > 0 and settings.final_gamma is not None
+        ),
+    }
+    for message, applies in contradictions.items():
+        if applies:
+            raise McTermError(message)
+
+
+def method_name(settings: Settings) -> str:
+    """The resolved method in words."""
+    visits = f"{settings.visits}-visit"
+    if settings.visits == "last":
+        visits += " (tutorial bug)"
+    elif settings.switch_after is not None:
+        visits = "first- then every-visit"
+    step_size = f"α {settings.step_size:g}"
+    if settings.step_size_end is not None:
+        step_size += f" to {settings.step_size_end:g}"
+    name = {
+        "average": f"{visits} Monte Carlo",
+        "constant": f"{visits} Monte Carlo, {step_size}",
+        "best": "best-return Monte Carlo",
+        "rounds": "Monte Carlo policy iteration",
+        "q-learning": "Q-learning (TD baseline)",
+        "sarsa": "SARSA (TD baseline)",
+    }[settings.update]
+    if settings.importance != "off":
+        name += f", {settings.importance} importance sampling"
+    if settings.starts != "start":
+        name += f", {settings.starts} starts"
+    return name[0].upper() + name[1:]
