@@ -1,7 +1,6 @@
 """`mcterm check`: how a file is read, and whether it can be solved."""
 
 import argparse
-import sys
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,16 +11,15 @@ from mcterm.cli.common import (
     add_json_argument,
     add_reading_arguments,
     each_world,
+    listing,
+    picture,
 )
-from mcterm.errors import printable
 
 if TYPE_CHECKING:
     from mcterm.maze.load import Reading
     from mcterm.maze.model import Cell
     from mcterm.maze.route import Survey
 
-# Past this many characters across or down, a picture is only noise.
-LARGEST_PICTURE = 200
 CELLS_LISTED = 4
 
 
@@ -68,8 +66,6 @@ def _fields(reading: "Reading", found: "Survey") -> dict[str, Any]:
 
 
 def _text(name: str, reading: "Reading", found: "Survey") -> str:
-    from mcterm.maze.draw import draw
-
     maze = reading.maze
     thin = maze.walls is not None
     starts, goals = maze.starts, maze.goals
@@ -82,15 +78,8 @@ def _text(name: str, reading: "Reading", found: "Survey") -> str:
         facts.append(("shortest", f"{found.shortest} move" + "s" * (found.shortest > 1)))
     facts += [("problem", problem) for problem in found.problems if starts and goals]
 
-    width = max(len(label) for label, _ in facts)
-    lines = [f"{name}: {maze.title}" if maze.title else name]
-    lines += [f"  {label:{width}}  {fact}" for label, fact in facts]
-    if max(maze.rows * (2 if thin else 1), maze.cols * (4 if thin else 2)) > LARGEST_PICTURE:
-        picture = "Too large to draw here; open it with mcterm to zoom and pan."
-    else:
-        ascii_only = not (sys.stdout.encoding or "").lower().startswith("utf")
-        picture = draw(maze, found.route or (), ascii_only=ascii_only)
-    return "\n".join([*map(printable, lines), "", picture])
+    heading = f"{name}: {maze.title}" if maze.title else name
+    return f"{listing(heading, facts)}\n\n{picture(maze, found.route or ())}"
 
 
 def _listed(cells: "list[Cell]") -> str:

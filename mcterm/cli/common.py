@@ -2,13 +2,19 @@
 
 import argparse
 import json
+import math
 import sys
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mcterm.errors import McTermError
+from mcterm.errors import McTermError, printable
+
+if TYPE_CHECKING:
+    from mcterm.maze.model import Cell, Maze
 
 DONE, UNSOLVED, BAD_INPUT = 0, 1, 2
+# Past this many characters across or down, a picture is only noise.
+LARGEST_PICTURE = 200
 
 
 class Answer(NamedTuple):
@@ -38,6 +44,38 @@ def add_json_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
+def is_ascii_only() -> bool:
+    return not (sys.stdout.encoding or "").lower().startswith("utf")
+
+
+def can_draw(maze: "Maze") -> bool:
+    thin = maze.walls is not None
+    return max(maze.rows * (2 if thin else 1), maze.cols * (4 if thin else 2)) <= LARGEST_PICTURE
+
+
+def picture(maze: "Maze", route: "Sequence[Cell]", marks: "dict[Cell, str] | None" = None) -> str:
+    from mcterm.maze.draw import draw
+
+    if not can_draw(maze):
+        return "Too large to draw here; open it with mcterm to zoom and pan."
+    return draw(maze, route, ascii_only=is_ascii_only(), marks=marks)
+
+
+def listing(heading: str, facts: Sequence[tuple[str, str]]) -> str:
+    width = max(len(label) for label, _ in facts)
+    lines = [heading, *(f"  {label:{width}}  {fact}" for label, fact in facts)]
+    return "\n".join(map(printable, lines))
+
+
+def finite(value: Any) -> Any:
+    """JSON has no NaN or infinity, so they become null, at any depth."""
+    if isinstance(value, dict):
+        return {key: finite(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [finite(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
 def complain(error: McTermError) -> None:
     print(f"mcterm: {error}", file=sys.stderr)
 
@@ -55,7 +93,7 @@ def each_world(names: Iterable[str], answer: Callable[[str], Answer], *, as_json
             else:
                 complain(error)
         else:
-            line = json.dumps({"world": name} | fields(), allow_nan=False) if as_json else text()
+            line = json.dumps({"world": name} | finite(fields())) if as_json else text()
             print(line, flush=True)
         worst = max(worst, status)
     return worst

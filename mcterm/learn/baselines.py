@@ -1,9 +1,12 @@
 """Q-learning and SARSA. They bootstrap, so they are not Monte Carlo: they are here to compare."""
 
-from mcterm.learn.compiling import at, inlined
+from collections.abc import Callable
+from functools import cache
+
+from mcterm.learn.compiling import at, compiled, inlined
 from mcterm.learn.dice import Luck
 from mcterm.learn.memory import Episode, Memory
-from mcterm.learn.method import Q_LEARNING, SARSA, Method, Rules
+from mcterm.learn.method import Q_LEARNING, SARSA, Method, Rules, step_size_at
 from mcterm.learn.policy import choose, improve, value_of
 from mcterm.learn.updates import record, update
 
@@ -54,3 +57,22 @@ def learn_from_move(
     improve(method, memory, pair // method.actions)
     if len(episode.trace):
         record(episode, move, target, True, before, memory.q[pair])
+
+
+@cache
+def mover(method: Method) -> Callable[..., None]:
+    """The update for one move, compiled for episodes that are played in Python."""
+
+    def learn(
+        rules: Rules,
+        memory: Memory,
+        episode: Episode,
+        move: int,
+        state: int,
+        next_pair: int,
+        number: int,
+    ) -> None:
+        future = memory.q[next_pair] if method.update == SARSA else value_of(memory, state)
+        learn_from_move(method, rules, memory, episode, move, future, step_size_at(rules, number))
+
+    return compiled(learn)

@@ -1,15 +1,17 @@
 """What is made of an episode once it is over, wherever it was played."""
 
 import math
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.baselines import bootstraps, learn_and_choose, learn_from_move
-from mcterm.learn.compiling import inlined
+from mcterm.learn.compiling import compiled, inlined
 from mcterm.learn.dice import roll
 from mcterm.learn.memory import LOST, RECENT_EPISODES, TERMINATED, Episode, Memory, Record
-from mcterm.learn.method import BEST, ON_POLICY, ROUNDS, Method, Rules
+from mcterm.learn.method import BEST, ON_POLICY, ROUNDS, Method, Rules, step_size_at
 from mcterm.learn.updates import (
     compare_visits,
     learn_from_returns,
@@ -78,6 +80,7 @@ def learn(
     tally.episodes += 1
     tally.steps += last + 1
     tally.wins += won
+    tally.cutoffs += not finished
     tally.stalls += robot.stalls
     if robot.from_start:
         recent[tally.start_episodes % RECENT_EPISODES] = last + 1
@@ -97,3 +100,24 @@ def is_outlier(tally: Record, earned: float) -> bool:
     tally.usual_return += share * gap
     tally.return_variance = (1 - share) * (tally.return_variance + share * gap * gap)
     return bool(is_low)
+
+
+@cache
+def teacher(method: Method) -> Callable[..., None]:
+    """`learn`, compiled for episodes that were played in Python."""
+
+    def teach(
+        rules: Rules,
+        memory: Memory,
+        episode: Episode,
+        robots: NDArray[np.void],
+        tallies: NDArray[np.void],
+        recent: NDArray[np.int64],
+        won: bool,
+        epsilon: float,
+    ) -> None:
+        robot, tally = robots[0], tallies[0]
+        step_size = step_size_at(rules, tally["episodes"])
+        learn(method, rules, memory, episode, robot, tally, recent, won, -1, epsilon, step_size)
+
+    return compiled(teach)

@@ -30,12 +30,13 @@ def resolve(settings: Settings, kind: Kind, *, has_prior: bool = False) -> Setti
     # Slip makes routes longer, and rounds must see even a poor policy's episodes through.
     states = kind.states or 5000
     limit = 2 * states + (6 * min(states, 20_000) if update == "rounds" else 0)
+    weighs_prior = (has_prior or settings.prior != "none") and update == "average"
     defaults = {
         "step_size": 0.1,
         "epsilon": 0.0 if starts == "frontier" else 0.1,
         "gamma": 0.99 if kind.wandering_is_free else 1.0,
         "step_limit": min(max(1000, limit), MAX_STEP_LIMIT),
-        "prior_weight": 5.0 if has_prior or settings.prior != "none" else 0.0,
+        "prior_weight": 5.0 if weighs_prior else 0.0,
     }
     visits = settings.visits
     if visits == "auto":
@@ -56,6 +57,7 @@ def _suitable_update(settings: Settings, kind: Kind) -> str:
         or settings.batch > 1
         or settings.importance != "off"
         or settings.rollback
+        or settings.prior_weight
     )
     if asks_for_averages or not kind.states:
         return "average"

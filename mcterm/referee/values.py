@@ -11,6 +11,8 @@ from scipy.sparse.linalg import splu
 from mcterm.world.table import Floats, Table
 
 Policy = NDArray[np.integer]
+Rows = NDArray[np.intp] | slice
+ALL = slice(None)
 
 # A policy that takes longer than this to finish is as good as stuck, and too much for float64.
 MAX_EXPECTED_MOVES = 1e11
@@ -33,21 +35,35 @@ class Discount:
         ]
 
 
-def expected(table: Table, by_move: Floats) -> Floats:
+def expected(table: Table, by_move: Floats, states: Rows = ALL) -> Floats:
     """Average something known for each move over each action's outcomes: [state, action]."""
     if table.deterministic:
         return by_move
-    total = np.zeros((table.states, table.actions))
-    for moves, chance in zip(table.move.T, np.moveaxis(table.chance, -1, 0), strict=True):
+    chances = table.chance[states if len(table.chance) > 1 else ALL]
+    total = np.zeros((len(by_move), table.actions))
+    for moves, chance in zip(table.move.T, np.moveaxis(chances, -1, 0), strict=True):
         total += chance * np.where(chance > 0, by_move[:, moves], 0.0)
     return total
 
 
-def backup(table: Table, values: Floats, gamma: float) -> Floats:
+def backup(table: Table, values: Floats, gamma: float, states: Rows = ALL) -> Floats:
     """Q(s, a) = E[R + γV(s′)]."""
-    by_move = table.at_next_state(values * gamma if gamma else np.zeros_like(values))
-    by_move += table.reward
-    return expected(table, by_move)
+    after = table.next_state[states]
+    by_move = values.take(after, mode="clip")
+    by_move[(after >= table.states) | (gamma == 0)] = 0
+    by_move *= gamma
+    by_move += table.reward[states]
+    return expected(table, by_move, states)
+
+
+def best_within(table: Table, gamma: float, moves: int) -> float:
+    """The best expected return from the start, when the episode is cut off after `moves`."""
+    values = np.zeros(table.states)
+    for _ in range(moves):
+        values, before = backup(table, values, gamma).max(axis=1), values
+        if np.array_equal(values, before):
+            break
+    return float(values[table.starts] @ table.start_chance)
 
 
 def chain_values(chain: Table, gamma: float) -> Floats:
@@ -150,7 +166,7 @@ def _cheapest_routes(table: Table) -> Policy:
     states, actions = table.states, table.actions
     after, reward = table.next_state, table.reward
     if not table.deterministic:
-        moves = table.move[np.arange(actions), table.chance.argmax(axis=2)]
+        moves = table.move[np.arange(actions), table.likeliest]
         after, reward = (np.take_along_axis(array, moves, axis=1) for array in (after, reward))
     cost = np.maximum(-reward, 1e-6)
     # Any route to a win comes before any loss; policy iteration decides if that is right.

@@ -176,6 +176,6 @@ def _tile_rewards(physics: Physics) -> Floats:
 
 def _outcomes(slip: float) -> tuple[NDArray[np.intp], Floats]:
     """Each action goes straight on, or with chance `slip` to one side or the other."""
-    turns, odds = ([0, -1, 1], [1 - slip, slip / 2, slip / 2]) if slip else ([0], [1.0])
+    turns, odds = ([-1, 0, 1], [slip / 2, 1 - slip, slip / 2]) if slip else ([0], [1.0])
     move = (np.arange(len(MOVES))[:, None] + turns) % len(MOVES)
     return move, np.tile(odds, (1, len(MOVES), 1))

@@ -1,6 +1,7 @@
 """The rules of a world as tables. The simulator, the referee and Gymnasium all read these."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,8 +39,27 @@ class Table:
         """Whether each action has one outcome, in which case action `a` is move `a`."""
         return bool(self.move.shape[1] == 1)
 
+    @cached_property
+    def likeliest(self) -> NDArray[np.intp]:
+        """The likeliest outcome of each action, in the shape of `chance`. Ties go to the middle
+        one, which is where Gymnasium's slippery worlds list the intended move."""
+        outcomes = self.move.shape[1]
+        nearness = -abs(np.arange(outcomes) - outcomes // 2) * 1e-9
+        return np.argmax(self.chance + nearness, axis=2)
+
     def is_win(self, state: NDArray[np.uint32] | int) -> NDArray[np.bool_]:
         return np.logical_and(state >= self.states, state < self.states + self.wins)
+
+    def first_state(self, dice: np.random.Generator) -> int:
+        return int(dice.choice(self.starts, p=self.start_chance))
+
+    def step(self, state: int, action: int, dice: np.random.Generator) -> tuple[int, float]:
+        """One move at Python's pace. Returns the next state and the reward."""
+        move = action
+        if not self.deterministic:
+            bounds = self.chance[state % len(self.chance), action].cumsum()
+            move = self.move[action, bounds.searchsorted(dice.random() * bounds[-1], "right")]
+        return int(self.next_state[state, move]), float(self.reward[state, move])
 
     def under(self, policy: NDArray[np.integer] | Floats) -> "Table":
         """The one-action world that is left when `policy` does all the choosing.

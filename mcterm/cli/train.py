@@ -1,0 +1,98 @@
+"""`mcterm train`: train without a screen."""
+
+import argparse
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mcterm.cli.common import DONE, UNSOLVED, Answer, add_json_argument, each_world
+from mcterm.cli.options import WORLD_HELP, add_budget_arguments, add_world_arguments, world_options
+from mcterm.cli.progress import progress_bar
+from mcterm.errors import McTermError
+
+if TYPE_CHECKING:
+    from mcterm.run.run import Run
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("worlds", nargs="+", metavar="WORLD", help=WORLD_HELP)
+    parser.add_argument("--save", type=Path, metavar="RUN", help="keep the run in this file")
+    parser.add_argument("--force", action="store_true", help="let --save replace any file")
+    add_json_argument(parser)
+    add_budget_arguments(parser)
+    add_world_arguments(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    if args.save and len(args.worlds) > 1:
+        raise McTermError("--save holds one run, so give one world")
+    with _noting_signals() as heard:
+        names = (name for name in args.worlds if not heard)
+        status = each_world(names, partial(_train, args, heard), as_json=args.json)
+    return 128 + heard[0] if heard else status
+
+
+def _train(args: argparse.Namespace, heard: list[int], name: str) -> Answer:
+    from mcterm.cli import summary
+    from mcterm.run.api import open_run
+    from mcterm.run.run import Stop
+    from mcterm.run.saving import KeptCurrent
+
+    run = open_run(name, **world_options(args))
+    saver = KeptCurrent(run, args.save, force=args.force) if args.save else None
+    train_with_progress(run, args, lambda: (saver and saver()) or bool(heard))
+    if saver:
+        saver.finish()
+    gap = "\n" * (len(args.worlds) > 1)
+    failed = run.stop == Stop.LIMIT or not run.task.has_route
+    return Answer(
+        UNSOLVED if failed else DONE,
+        lambda: summary.fields(run),
+        lambda: summary.text(name, run) + gap,
+    )
+
+
+def train_with_progress(
+    run: "Run", args: argparse.Namespace, between: Callable[[], object] = bool
+) -> None:
+    """`between` is called between batches, and stops the run by returning True."""
+    from mcterm.run.words import brief
+
+    budgets = {"episodes": args.episodes, "seconds": args.seconds, "steps": args.steps}
+    spending = {name: amount for name, amount in budgets.items() if amount}
+    spending = spending or {"steps": run.step_allowance}
+    before = {name: getattr(run, name) for name in spending}
+
+    def caption() -> str:
+        rate = run.steps / max(run.seconds, 1e-9)
+        return f"{brief(run.episodes)} episodes, {brief(run.steps)} steps, {brief(rate)} a second"
+
+    def progress() -> object:
+        show(max((getattr(run, n) - before[n]) / total for n, total in spending.items()), caption)
+        return between()
+
+    with progress_bar() as show:
+        show(0, lambda: "compiling the learner (slow only the first time)")
+        run.train(**budgets, progress=progress)
+
+
+@contextmanager
+def _noting_signals() -> Iterator[list[int]]:
+    """The first signal lets the batch finish and the run be saved. A second acts at once."""
+    heard: list[int] = []
+
+    def note(number: int, _frame: object) -> None:
+        heard.append(number)
+        signal.signal(number, before[signal.Signals(number)])
+
+    wanted = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    # nohup has said to ignore a hang-up.
+    before = {n: signal.signal(n, note) for n in wanted if signal.getsignal(n) != signal.SIG_IGN}
+    try:
+        yield heard
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,58 @@
+"""Following a policy move by move, and the fewest moves that any policy could take."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from mcterm.referee.values import Discount
+from mcterm.world.table import Table
+
+
+@dataclass(frozen=True)
+class Route:
+    """Where a policy leads if every action has its likeliest outcome."""
+
+    states: list[int]  # to the end, or to the first state that is met twice
+    earned: float
+    won: bool
+    loops: bool
+
+    @property
+    def moves(self) -> int:
+        return len(self.states) - 1
+
+
+def follow(table: Table, action_in: Callable[[int], int], start: int, discount: Discount) -> Route:
+    width, live, after = table.next_state.shape[1], table.states, table.next_state.ravel().data
+    certain, state = table.deterministic, start
+    taken: dict[int, int] = {}
+    while state < live and state not in taken:
+        move = action_in(state)
+        if not certain:
+            move = int(table.move[move, table.likeliest[state % len(table.likeliest), move]])
+        taken[state] = move = state * width + move
+        state = after[move]
+
+    states, rewards = [*taken, state], table.reward.ravel()[list(taken.values())]
+    worth = rewards * discount.gamma ** np.arange(len(rewards))
+    if state >= live and discount.final_gamma is not None:
+        worth[-1] = rewards[-1] * discount.final_gamma ** (len(rewards) - 1)
+    elif state < live and (lap := worth[states.index(state) :]).any():
+        lap[:] = -np.inf if discount.gamma == 1 else lap / (1 - discount.gamma ** len(lap))
+    return Route(states, float(worth.sum()), live <= state < live + table.wins, state < live)
+
+
+def fewest_moves(table: Table) -> int | None:
+    """From any start to a win, with the best of luck. None if there is no way."""
+    if not table.wins:
+        return None
+    states, width = table.next_state.shape
+    # All wins are one node, and all losses another.
+    after = np.minimum(table.next_state, states).view(np.int32)
+    after += table.next_state >= states + table.wins
+    offsets = np.minimum(np.arange(states + 3, dtype=np.int32), states) * np.int32(width)
+    graph = csr_array((np.ones(after.size), after.ravel(), offsets), shape=(states + 2,) * 2)
+    return int(dijkstra(graph, indices=table.starts, min_only=True)[states])

@@ -1,0 +1,99 @@
+"""The Python API. Keyword arguments that are not named here are settings."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mcterm.errors import McTermError
+from mcterm.maze.model import Maze
+from mcterm.run import comparison, prediction
+from mcterm.run.run import Run
+from mcterm.run.runfile import is_run_file, read_header
+from mcterm.run.saving import load_run
+from mcterm.run.source import Source, open_source
+
+WorldName = str | os.PathLike[str] | Maze
+
+_SOURCE_OPTIONS = ("legend", "start", "goal", "env_options")
+
+
+def open_run(world: WorldName, **options: Any) -> Run:
+    """A run that has not begun, or a saved one as it stood, with any settings given changed."""
+    initial_q = options.pop("initial_q") if np.ndim(options.get("initial_q")) else None
+    if isinstance(world, Maze) or not is_run_file(world):
+        source, chosen = _opened(world, options)
+        return Run(source, source.settings(chosen), initial_q)
+    if initial_q is not None:
+        raise McTermError("initial-q cannot change once a run has begun")
+    run = load_run(world)
+    run.retune(run.settings.changed(_opened_again(options)))
+    return run
+
+
+def train(
+    world: WorldName,
+    *,
+    episodes: int | None = None,
+    seconds: float | None = None,
+    steps: int | None = None,
+    **options: Any,
+) -> Run:
+    """Train until the greedy policy is optimal, or for exactly the budget given."""
+    return open_run(world, **options).train(episodes, seconds, steps)
+
+
+def predict(
+    world: WorldName,
+    policy: prediction.PolicyChoice = "random",
+    *,
+    episodes: int | None = None,
+    **options: Any,
+) -> prediction.Prediction:
+    """Estimate V. A callable policy maps a state to an action, or to a probability for each."""
+    source, chosen = _opened(world, options)
+    return prediction.predict(source, source.settings(chosen), policy, episodes)
+
+
+def compare(
+    world: WorldName,
+    *,
+    seeds: int = 10,
+    steps: int | None = None,
+    jobs: int | None = None,
+    progress: Any = None,
+    **options: Any,
+) -> list[comparison.Standing]:
+    """Give a list for each setting to vary. With none, the presets are compared."""
+    source, chosen = _opened(world, options)
+    grid: Mapping[str, Sequence[Any]] = {
+        name: list(values)
+        for name, values in chosen.items()
+        if isinstance(values, list | tuple | range | np.ndarray)
+    }
+    if not grid:
+        grid = {
+            "preset": [chosen["preset"]] if "preset" in chosen else ["auto", "textbook", "classic"]
+        }
+    return comparison.compare(source, chosen, grid, seeds, steps, jobs, progress)
+
+
+def _opened(world: WorldName, options: Mapping[str, Any]) -> tuple[Source, dict[str, Any]]:
+    if isinstance(world, Maze):
+        return Source("maze", world), _opened_again(options)
+    if is_run_file(world):
+        header = read_header(Path(world))
+        return header.source, header.source.choices(header.settings) | _opened_again(options)
+    reading = {name: options[name] for name in _SOURCE_OPTIONS if name in options}
+    chosen = {name: value for name, value in options.items() if name not in reading}
+    return open_source(os.fspath(world), **reading), chosen
+
+
+def _opened_again(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings among `options`, for a world that has been read already."""
+    for name in _SOURCE_OPTIONS:
+        if options.get(name):
+            raise McTermError(f"{name} applies only when a maze file or an id is first opened")
+    return {name: value for name, value in options.items() if name not in _SOURCE_OPTIONS}

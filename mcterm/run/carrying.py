@@ -1,0 +1,29 @@
+"""Carrying what was learned into a world that has changed."""
+
+import numpy as np
+
+from mcterm.learn.learner import Learner
+from mcterm.run.task import Task
+from mcterm.world.table import Floats
+
+
+def carried_over(old: Task, learner: Learner, new: Task) -> tuple[Floats, Floats]:
+    """Q and counts for the states of `new`, from the same cells of `old` where it had them."""
+    assert old.world is not None and new.world is not None
+    q = new.first_q()
+    counts = np.zeros_like(q)
+    # Guards add an axis, whose first phase stands in for any that the old world lacked.
+    before, after = ((*world.shape, 1, 1)[:3] for world in (old.world, new.world))
+    rows, cols, phases = np.unravel_index(new.world.live_position, after)
+    inside = (rows < before[0]) & (cols < before[1])
+    position = np.ravel_multi_index((rows, cols, phases % before[2]), before, mode="clip")
+    state = np.searchsorted(old.world.live_position, position).clip(max=learner.states - 1)
+    found = inside & (old.world.live_position[state] == position)
+
+    values, tried = learner.q[state[found]], learner.counts[state[found]]
+    if old.settings.update in ("best", "rounds"):
+        # An action that was never tried must not come out on top of those that were.
+        worst = values.min(axis=1, keepdims=True, where=tried > 0, initial=np.inf)
+        values = np.where((tried == 0) & np.isfinite(worst), worst - 1e-3 * abs(worst), values)
+    q[found], counts[found] = values, tried
+    return q, counts

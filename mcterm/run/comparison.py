@@ -1,0 +1,103 @@
+"""Several settings over many seeds, on all cores."""
+
+import math
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mcterm.errors import McTermError
+from mcterm.learn.settings import Settings, dashed, spelled
+from mcterm.run.run import Run, Stop
+from mcterm.run.source import Source
+from mcterm.run.statistics import Estimate, mean_of, share_of
+
+MAX_RUNS = 100_000
+
+
+class Standing(NamedTuple):
+    """How one choice of settings did. Each estimate has a 95% interval over the seeds."""
+
+    label: str
+    values: dict[str, Any]
+    runs: int
+    solved: Estimate
+    steps: Estimate  # to an optimal policy: the geometric mean over the seeds that found one
+    error: Estimate  # against Q*, when the run stopped
+
+
+class _Result(NamedTuple):
+    solved: bool
+    steps: int
+    error: float
+
+
+def compare(
+    source: Source,
+    chosen: Mapping[str, Any],
+    grid: Mapping[str, Sequence[Any]],
+    seeds: int,
+    steps: int | None = None,
+    jobs: int | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> list[Standing]:
+    """Run each combination of `grid` until it is optimal or has taken `steps`."""
+    total = seeds * math.prod(map(len, grid.values()))
+    if not 1 <= total <= MAX_RUNS:
+        raise McTermError(f"a comparison is 1 to {MAX_RUNS:,} runs, and this would be {total:,}")
+    if "seed" in grid:
+        raise McTermError("give one --seed to begin from, and the number of them with --seeds")
+    entries = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    rivals = [source.settings({**chosen, **entry}) for entry in entries]
+    for settings in rivals:
+        # Faults are found before any work is done, and the workers inherit the compiled code.
+        run = Run(source, settings)
+        if run.task.world is None:
+            raise McTermError(f"{source.name} publishes no table, so no run can be called solved")
+        if not run.task.has_route:
+            raise McTermError(f"{source.name} has no route from a start to a goal")
+        run.compile()
+        budget = run.step_allowance // 25 if steps is None else steps
+    work = [
+        (source, settings.changed({"seed": settings.seed + number}), budget)
+        for settings in rivals
+        for number in range(seeds)
+    ]
+    results = []
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # A forked worker needs no start-up, and no `__main__` guard in the caller's script.
+    with multiprocessing.get_context("fork").Pool(
+        min(jobs or cores or 1, total), signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    ) as pool:
+        for result in pool.imap(_attempt, work):
+            results.append(result)
+            if progress:
+                progress(len(results), total)
+    return [
+        _standing(entry, results[index * seeds : (index + 1) * seeds])
+        for index, entry in enumerate(entries)
+    ]
+
+
+def _attempt(work: tuple[Source, Settings, int]) -> _Result:
+    source, settings, steps = work
+    run = Run(source, settings).train(steps=steps, until_optimal=True)
+    return _Result(run.stop == Stop.OPTIMAL, max(1, run.steps), run.log.accuracy(run.learner)[1])
+
+
+def _standing(entry: dict[str, Any], results: list[_Result]) -> Standing:
+    words = [v if name == "preset" else f"{dashed(name)} {spelled(v)}" for name, v in entry.items()]
+    log_steps = mean_of([math.log(result.steps) for result in results if result.solved])
+    errors = [result.error for result in results if math.isfinite(result.error)]
+    return Standing(
+        ", ".join(words),
+        entry,
+        len(results),
+        share_of([result.solved for result in results]),
+        Estimate(*np.exp(log_steps).tolist()),
+        mean_of(errors),
+    )

@@ -1,0 +1,153 @@
+"""Trying the greedy policy out, on dice of its own, beside the optimum and a random policy."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcterm.learn.sampling import Samples, sample
+from mcterm.learn.stepped_learner import SteppedLearner
+from mcterm.referee.routes import Route
+from mcterm.referee.values import Policy
+from mcterm.run.run import Run
+from mcterm.run.statistics import Estimate, mean_of, share_of
+from mcterm.run.task import Task
+from mcterm.run.words import count, figure
+from mcterm.world.maze_world import MazeWorld
+from mcterm.world.model import Ending
+from mcterm.world.table import Floats
+
+MOST_EPISODES, MOST_STEPS = 100_000, 4_000_000
+STEPPED_EPISODES, STEPPED_STEPS = 100, 30_000
+
+
+class Score(NamedTuple):
+    """Sampled, with 95% intervals. `success` is None where the world has no notion of a win."""
+
+    episodes: int
+    success: Estimate | None
+    mean_return: Estimate
+    length: Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    verdict: str
+    is_optimal: bool
+    walk: NDArray[np.int64]  # the states of one episode, to replay
+    # These are None where one route tells all.
+    greedy: Score | None = None
+    random: Score | None = None
+    optimal_return: float | None = None
+    optimal_success: float | None = None
+
+    def table(self) -> list[list[str]]:
+        """Rows of text, the first being the headings."""
+        if self.greedy is None or self.random is None:
+            return []
+        rows = [["policy", "success", "mean return", "mean length"]]
+        for name, score in (("greedy", self.greedy), ("random", self.random)):
+            success = score.success.percent() if score.success else ""
+            rows.append([name, success, str(score.mean_return), figure(score.length.value)])
+        if self.optimal_return is not None:
+            exact = [f"{self.optimal_success:.1%}", figure(self.optimal_return), ""]
+            rows.insert(2, ["optimal (exact)", *exact])
+        return rows if self.greedy.success else [[row[0], *row[2:]] for row in rows]
+
+
+def evaluate(run: Run, seed: int) -> Evaluation:
+    task, showing = run.task, run.showing()
+    if task.world is None or task.referee is None or showing is None:
+        assert isinstance(run.learner, SteppedLearner)
+        return _stepped(task, run.learner, seed)
+    table, is_optimal = task.world.table, run.is_optimal
+    if table.deterministic and isinstance(task.world, MazeWorld):
+        verdict = _route_verdict(task, showing.route)
+        if verdict.startswith("optimal") and not is_optimal:
+            verdict = f"{verdict} from this start, but not from all"
+        return Evaluation(verdict, is_optimal, np.array(showing.route.states))
+
+    greedy = play(task, run.learner.policy, seed)
+    random = play(task, np.full((1, table.actions), 1 / table.actions), seed)
+    got, best = showing.mean_return, task.referee.best.mean_return
+    if is_optimal:
+        verdict = "optimal" if table.deterministic else "within 1% of optimal"
+    elif math.isfinite(got):
+        verdict = f"{figure(best - got)} short of the optimal return"
+    else:
+        verdict = "may wander for ever"
+    scores = (
+        Score(
+            len(each.returns),
+            share_of(table.is_win(each.last_states)) if table.wins else None,
+            mean_of(each.returns),
+            mean_of(each.lengths),
+        )
+        for each in (greedy, random)
+    )
+    ceiling = task.referee.ceiling(task.world.time_limit)
+    return Evaluation(verdict, is_optimal, greedy.first_walk, *scores, *ceiling)  # type: ignore[arg-type]
+
+
+def play(task: Task, policy: Policy | Floats, seed: int, limit: int | None = None) -> Samples:
+    """As many episodes as fit in a moment. They are cut off at the world's own limit, if any."""
+    assert task.world is not None
+    chain, discount = task.world.table.under(policy), task.discount
+    limit = limit or task.world.time_limit or min(max(1000, 20 * chain.states), MOST_STEPS // 10)
+    typical = sample(chain, 10, limit, discount.gamma, discount.final_gamma, seed).lengths.mean()
+    episodes = int(np.clip(MOST_STEPS / max(typical, limit / 100), 10, MOST_EPISODES))
+    return sample(chain, episodes, limit, discount.gamma, discount.final_gamma, seed)
+
+
+def _route_verdict(task: Task, route: Route) -> str:
+    assert isinstance(task.world, MazeWorld) and task.referee is not None
+    best, last = task.referee.best.route, route.states[-1]
+    place = "{},{}".format(*task.world.cells([last])[0])
+    if route.loops:
+        return f"loops at {place}"
+    if task.world.ending(last) == Ending.CAUGHT:
+        return f"caught by the guard at {place}"
+    if not route.won:
+        return f"fell in a pit at {place}"
+    moves, extra = count(route.moves, "move"), route.moves - best.moves
+    earns_less = route.earned < best.earned - 1e-12 * abs(best.earned)
+    if best.won and extra > 0 and (earns_less or task.discount.gamma < 1):
+        return f"{count(extra, 'move')} longer than optimal: {route.moves:,} against {best.moves:,}"
+    if earns_less:
+        return (
+            f"arrives in {moves}, earning {figure(best.earned - route.earned)} less than the best"
+        )
+    return f"optimal: {moves}"
+
+
+def _stepped(task: Task, learner: SteppedLearner, seed: int) -> Evaluation:
+    from mcterm.world.gym_worlds import make_env
+
+    dice, policy = np.random.default_rng(seed), learner.policy.tolist()
+    scores = []
+    with make_env(task.source.name, task.source.options) as env:
+        first = int(env.action_space.start)  # type: ignore[attr-defined]
+        env.reset(seed=seed)
+        for known in (learner.numbers, {}):
+            returns: list[float] = []
+            lengths: list[int] = []
+            while len(returns) < STEPPED_EPISODES and (
+                len(returns) < 2 or sum(lengths) < STEPPED_STEPS
+            ):
+                observation, earned, moves, over = env.reset()[0], 0.0, 0, False
+                while not over and moves < learner.rules.step_limit:
+                    state = known.get(learner.world.key(observation))
+                    action = int(dice.integers(learner.actions)) if state is None else policy[state]
+                    observation, reward, terminated, truncated, _ = env.step(first + action)
+                    earned, moves, over = earned + float(reward), moves + 1, terminated or truncated
+                returns.append(earned)
+                lengths.append(moves)
+            scores.append(Score(len(returns), None, mean_of(returns), mean_of(lengths)))
+    greedy, random = scores
+    verdict = (
+        f"earns {figure(greedy.mean_return.value)} an episode, undiscounted; "
+        f"a random policy earns {figure(random.mean_return.value)}"
+    )
+    return Evaluation(verdict, False, np.empty(0, np.int64), greedy, random)

@@ -1,0 +1,151 @@
+"""Monte Carlo prediction: estimating V for a fixed policy, beside its exact values."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mcterm.errors import McTermError
+from mcterm.learn.settings import MAX_STEP_LIMIT, Settings
+from mcterm.learn.table_learner import TableLearner
+from mcterm.referee.values import Policy, policy_values
+from mcterm.run.source import Source
+from mcterm.run.task import Task, make_task
+from mcterm.world.blackjack import BlackjackWorld
+from mcterm.world.model import World
+from mcterm.world.table import Floats
+
+PolicyChoice = str | Callable[[Any], Any]
+
+DEFAULT_STEPS = 50_000_000
+BATCH_STEPS = 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """The arrays are in the world's shape, with NaN where there is no value."""
+
+    world: World
+    settings: Settings
+    values: Floats
+    exact: Floats
+    visits: Floats
+    episodes: int
+    steps: int
+    cut_off: int
+    seconds: float
+
+    @property
+    def errors(self) -> Floats:
+        with np.errstate(invalid="ignore"):
+            errors = self.values - self.exact
+        return errors[np.isfinite(errors)]
+
+    @property
+    def error(self) -> float:
+        """Root mean square over the states that have an estimate."""
+        return float(np.sqrt(np.mean(self.errors**2))) if self.errors.size else np.nan
+
+    def at_start(self, values: Floats) -> float:
+        table = self.world.table
+        return float(self.world.gather(values)[table.starts] @ table.start_chance)
+
+
+def predict(
+    source: Source, settings: Settings, policy: PolicyChoice, episodes: int | None = None
+) -> Prediction:
+    """With importance sampling, episodes follow an ε-soft version of the policy: random by default."""
+    off_policy = settings.importance != "off"
+    defaults = {
+        "update": "constant" if settings.step_size else "average",
+        "starts": "exploring",
+        "epsilon": 1.0 if off_policy else 0.0,
+    }
+    unset = {n: v for n, v in defaults.items() if getattr(settings, n) in ("auto", None)}
+    task = make_task(source, settings.changed(unset))
+    world = task.world
+    if world is None:
+        raise McTermError(f"{source.name} publishes no table, so there are no exact values")
+    if task.settings.update in ("best", "rounds"):
+        raise McTermError(f"update {task.settings.update} improves a policy and cannot measure one")
+    if episodes is not None and episodes < 0:
+        raise McTermError(f"episodes must be at least 0, not {episodes}")
+    table, chosen = world.table, _tabulated(task, policy)
+    exact = policy_values(table, chosen, task.discount)
+    if task.discount.gamma == 1 and not np.isfinite(exact[table.starts]).any():
+        raise McTermError("this policy may never end an episode, so it needs a gamma below 1")
+    if settings.step_limit is None and not settings.step_limit_routes:
+        # A cut-off episode would bias the estimate, so none is cut while its return can still move.
+        horizon = 40 / (1 - task.discount.gamma) if task.discount.gamma < 1 else np.inf
+        limit = int(min(max(horizon * 25, 1000), MAX_STEP_LIMIT))
+        task = replace(task, settings=replace(task.settings, step_limit=limit))
+
+    if not off_policy:
+        table, target = table.under(chosen), np.zeros(table.states, np.intp)
+    elif chosen.ndim == 1:
+        target = chosen
+    else:
+        raise McTermError("importance sampling needs a policy with one action for each state")
+    first_q = np.full((table.states, table.actions), settings.initial_q)
+    learner = TableLearner(table, task.settings, first_q, task.place, target)
+    learner.train(0, 0)
+    began = time.perf_counter()
+    # In batches, so that Ctrl-C is heard.
+    while learner.steps < DEFAULT_STEPS if episodes is None else learner.episodes < episodes:
+        learner.train(learner.steps + BATCH_STEPS, 2**62 if episodes is None else int(episodes))
+    rows = np.arange(table.states)
+    visits = learner.counts[rows, target]
+    return Prediction(
+        world=world,
+        settings=task.settings,
+        values=world.arrange(np.where(visits > 0, learner.q[rows, target], np.nan)),
+        exact=world.arrange(exact),
+        visits=world.arrange(visits, 0),
+        episodes=learner.episodes,
+        steps=learner.steps,
+        cut_off=int(learner.tally["cutoffs"]),
+        seconds=time.perf_counter() - began,
+    )
+
+
+def _tabulated(task: Task, policy: PolicyChoice) -> Policy | Floats:
+    assert task.world is not None and task.referee is not None
+    world, actions = task.world, task.world.table.actions
+    if callable(policy):
+        return _called(world, policy)
+    if policy == "random":
+        return np.full((1, actions), 1 / actions)
+    if policy == "optimal":
+        return task.referee.policy.astype(np.intp)
+    if stick := re.fullmatch(r"stick[-_ :]*(?:on[-_ ]*)?(\d{1,2})", policy):
+        if isinstance(world, BlackjackWorld):
+            return world.sticking_on(int(stick[1]))
+        raise McTermError(f"the policy {policy} is for Blackjack")
+    raise McTermError(f"the policy must be random, optimal or stick-N, not {policy!r}")
+
+
+def _called(world: World, policy: Callable[[Any], Any]) -> Policy | Floats:
+    """Ask the callable about every state, once for the answer and again to see that it holds."""
+    actions = world.table.actions
+    answers = []
+    for state in range(world.table.states):
+        label = world.label(state)
+        answer = np.asarray(policy(label), float)
+        if not np.array_equal(answer, policy(label)):
+            raise McTermError(
+                f"the policy gave two answers for {label}; for a random choice, "
+                "return a probability for each action"
+            )
+        if answer.ndim == 0 and answer in range(actions):
+            answer = np.eye(actions)[int(answer)]
+        if answer.shape != (actions,) or answer.min() < 0 or not abs(answer.sum() - 1) < 1e-6:
+            raise McTermError(
+                f"for {label} the policy gave {policy(label)!r}, which is neither an action "
+                f"below {actions} nor {actions} probabilities"
+            )
+        answers.append(answer / answer.sum())
+    chances = np.array(answers)
+    return chances.argmax(axis=1) if (chances.max(axis=1) == 1).all() else chances

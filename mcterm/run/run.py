@@ -1,0 +1,250 @@
+"""A training run. The app, the commands and the Python API all drive this one object."""
+
+import os
+import time
+from collections.abc import Callable
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mcterm.errors import McTermError
+from mcterm.learn.method import NEVER
+from mcterm.learn.resolving import method_name
+from mcterm.learn.settings import SPECS, Settings, dashed, spelled
+from mcterm.learn.table_learner import TableLearner
+from mcterm.referee.marking import Showing
+from mcterm.run.carrying import carried_over
+from mcterm.run.history import COLUMNS, History
+from mcterm.run.source import Source
+from mcterm.run.task import make_task
+from mcterm.world.maze_world import MazeWorld
+from mcterm.world.table import Floats
+
+if TYPE_CHECKING:
+    from mcterm.run.doctor import Finding
+    from mcterm.run.evaluation import Evaluation
+
+# Long enough that Python's share is nothing, short enough that a pause or a quit feels instant.
+BATCH_SECONDS = 0.025
+MAX_CHANGES = 200
+
+
+class Stop(StrEnum):
+    OPTIMAL = "optimal"
+    BUDGET = "budget"
+    LIMIT = "limit"
+    NO_ROUTE = "no route"
+    INTERRUPTED = "interrupted"
+
+
+class Change(NamedTuple):
+    """Something done to the run by hand, which its seed and settings do not account for."""
+
+    steps: int
+    what: str
+
+
+class Run:
+    def __init__(
+        self, source: Source, settings: Settings, initial_q: ArrayLike | None = None
+    ) -> None:
+        self.settings, self.has_prior = settings, initial_q is not None
+        self.task = make_task(source, settings, has_prior=self.has_prior)
+        if self.task.world is None and self.has_prior:
+            raise McTermError(f"{source.name} has no fixed set of states for an initial_q array")
+        self.learner = self.task.new_learner(self.task.world and self.task.first_q(initial_q))
+        self.log = History(self.task)
+        self.changes: list[Change] = []
+        self.seconds = 0.0
+        self.stop: Stop | None = None
+        # Tells a later save of this run from any other run.
+        self.identity = os.urandom(8).hex()
+        self._batch = 1000
+
+    def train(
+        self,
+        episodes: int | None = None,
+        seconds: float | None = None,
+        steps: int | None = None,
+        *,
+        until_optimal: bool = False,
+        progress: Callable[[], object] | None = None,
+    ) -> "Run":
+        """Spend that much more, or with no budget go on until optimal or `step_allowance`.
+
+        `until_optimal` makes a budget only a limit. `progress` is called between batches, and
+        stops the run by returning True.
+        """
+        for name, amount in (("episodes", episodes), ("seconds", seconds), ("steps", steps)):
+            if amount is not None and not 0 <= amount < NEVER:
+                raise McTermError(f"{name} must be from 0 to {NEVER:.0e}, not {amount}")
+        unlimited = episodes is None and seconds is None and steps is None
+        until_optimal |= unlimited
+        self.stop = Stop.LIMIT if until_optimal and self.task.referee else Stop.BUDGET
+        if until_optimal and not self.task.has_route:
+            self.stop = Stop.NO_ROUTE
+            return self
+        if until_optimal and self.episodes and self.is_optimal:
+            self.stop = Stop.OPTIMAL
+            return self
+        steps = self.step_allowance if unlimited else steps
+        last_step = NEVER if steps is None else self.steps + int(steps)
+        last_episode = NEVER if episodes is None else self.episodes + int(episodes)
+        deadline = np.inf if seconds is None else self.seconds + seconds
+        self.compile()
+        while self.steps < last_step and self.episodes < last_episode and self.seconds < deadline:
+            if self.advance(last_step, last_episode, deadline - self.seconds) and until_optimal:
+                self.stop = Stop.OPTIMAL
+                break
+            if progress and progress():
+                self.stop = Stop.INTERRUPTED
+                break
+        if self.stop == Stop.LIMIT and self.is_optimal:
+            self.stop = Stop.OPTIMAL
+        return self
+
+    def compile(self) -> None:
+        """Load or compile the learner now, so that it is not timed as training."""
+        self.learner.train(0, 0)
+
+    def advance(
+        self, last_step: int = NEVER, last_episode: int = NEVER, seconds: float = BATCH_SECONDS
+    ) -> bool:
+        """Train one short batch. Returns whether it ended on a mark that found the policy optimal."""
+        began, first_step = time.perf_counter(), self.steps
+        batch = max(1, int(self._batch * min(1, seconds / BATCH_SECONDS)))
+        self.learner.train(min(last_step, self.log.next_mark, first_step + batch), last_episode)
+        if self.steps >= first_step + batch:
+            rate = (self.steps - first_step) / (time.perf_counter() - began + 1e-9)
+            self._batch = int(min(rate * BATCH_SECONDS, 16 * self._batch)) + 1
+        optimal = self.mark()
+        self.seconds += time.perf_counter() - began
+        return optimal
+
+    def mark(self) -> bool:
+        """Add to the history if a mark is due."""
+        if self.steps < self.log.next_mark:
+            return False
+        world, referee = self.task.world, self.task.referee
+        worth_a_look = world is not None and not self.learner.has_no_idea(world.table.starts)
+        showing = self.showing() if worth_a_look else None
+        optimal = bool(referee and showing and referee.is_optimal(showing))
+        self.log.add(self.learner, showing, optimal)
+        return optimal
+
+    def retune(self, settings: Settings, source: Source | None = None) -> None:
+        """Go on with other settings or an edited maze, keeping what was learned.
+
+        If it raises McTermError, nothing has changed.
+        """
+        differences = settings.differences(self.settings)
+        for name in differences:
+            if SPECS[name].restarts:
+                raise McTermError(f"{dashed(name)} cannot change once a run has begun")
+        old, source = self.task, source or self.task.source
+        if not differences and source == old.source:
+            return
+        task = make_task(source, settings, has_prior=self.has_prior)
+        if task.world is None or task.has_same_returns(old):
+            self.learner.retune(task.settings)
+        else:
+            q, counts = carried_over(old, self.learner, task)
+            learner = task.new_learner(q)
+            assert isinstance(learner, TableLearner)
+            learner.inherit(self.learner, counts)
+            self.learner = learner
+        self.settings, self.task = settings, task
+        self.log.follow(task)
+        edits = ["maze edited"] * (source != old.source)
+        self.note(", ".join(edits + [f"{dashed(n)} {spelled(v)}" for n, v in differences.items()]))
+
+    def note(self, what: str) -> None:
+        self.changes = [*self.changes[1 - MAX_CHANGES :], Change(self.steps, what)]
+
+    def showing(self) -> Showing | None:
+        """The referee's view of the greedy policy. It is good until the next training."""
+        learner, referee = self.learner, self.task.referee
+        return referee and referee.showing(learner.greedy_action, lambda: learner.policy)
+
+    def evaluate(self, seed: int = 0) -> "Evaluation":
+        """Try the greedy policy out. Training and its random numbers are not touched."""
+        from mcterm.run.evaluation import evaluate
+
+        return evaluate(self, seed)
+
+    def diagnose(self) -> "list[Finding]":
+        from mcterm.run.doctor import diagnose
+
+        return diagnose(self)
+
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Without `force`, only an earlier save of this same run is replaced."""
+        from mcterm.run.saving import save_run
+
+        save_run(self, path, force=force)
+
+    @property
+    def step_allowance(self) -> int:
+        """Where a run with no budget gives up."""
+        world = self.task.world
+        return min(max(500, world.table.states), 30_000) * 10**6 if world else 10**6
+
+    @property
+    def method(self) -> str:
+        return method_name(self.task.settings)
+
+    @property
+    def episodes(self) -> int:
+        return self.learner.episodes
+
+    @property
+    def steps(self) -> int:
+        return self.learner.steps
+
+    @property
+    def is_optimal(self) -> bool:
+        referee, showing = self.task.referee, self.showing()
+        return bool(referee and showing and self.task.has_route and referee.is_optimal(showing))
+
+    @property
+    def q(self) -> Floats:
+        """In the world's shape, with an axis of actions last. NaN where there is no value."""
+        q, untried = self.learner.q.copy(), self.learner.counts == 0
+        if self.task.settings.update in ("best", "rounds"):
+            q[untried] = np.nan
+        return self._arranged(q)
+
+    @property
+    def exact_q(self) -> Floats | None:
+        return self._arranged(self.task.exact_q()) if self.task.referee else None
+
+    @property
+    def visits(self) -> Floats:
+        return self._arranged(self.learner.counts.copy(), 0)
+
+    @property
+    def policy(self) -> NDArray[np.int64]:
+        """The greedy action in the world's shape; -1 where the robot never has to choose."""
+        return self._arranged(self.learner.policy.astype(np.int64), -1)
+
+    @property
+    def path(self) -> NDArray[np.int32]:
+        """The (row, col) of each cell on the greedy route. Empty unless the world is a maze."""
+        world, showing = self.task.world, self.showing()
+        if showing is None or not isinstance(world, MazeWorld):
+            return np.empty((0, 2), np.int32)
+        return world.cells(showing.route.states)
+
+    @property
+    def history(self) -> NDArray[np.void]:
+        """A structured array with a row for each mark, and the fields of `history.COLUMNS`."""
+        return self.log.rows[list(COLUMNS)].astype([(name, float) for name in COLUMNS])
+
+    def _arranged(self, by_state: NDArray[Any], fill: float = np.nan) -> NDArray[Any]:
+        return self.task.world.arrange(by_state, fill) if self.task.world else by_state
+
+    def __repr__(self) -> str:
+        name, stop = self.task.source.name, self.stop or "not stopped"
+        return f"<Run on {name!r}: {self.episodes:,} episodes, {self.steps:,} steps, {stop}>"

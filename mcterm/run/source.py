@@ -1,0 +1,70 @@
+"""What a WORLD argument names. Opening one loads neither Numba nor Gymnasium."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcterm.errors import McTermError
+from mcterm.learn.settings import Settings, dashed, settings_for, spelled
+from mcterm.maze.load import Reading, load_maze
+from mcterm.maze.model import Cell, Maze
+
+_GYMNASIUM_ID = re.compile(r"([\w.]+:)?([\w-]+/)?[\w.-]+-v\d+")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A maze, or else the Gymnasium id `name`. `options` are those it was read or made with."""
+
+    name: str
+    maze: Maze | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    reading: Reading | None = field(default=None, compare=False)
+
+    def settings(self, chosen: Mapping[str, Any]) -> Settings:
+        return settings_for(chosen, self.maze.settings if self.maze else None)
+
+    def choices(self, settings: Settings) -> dict[str, Any]:
+        """The least that has to be chosen to get `settings`."""
+        preset = {"preset": settings.preset} if settings.preset != "auto" else {}
+        return preset | settings.differences(self.settings(preset))
+
+    def arguments(self, settings: Settings) -> str:
+        """What to put after `mcterm` or `mcterm train` to begin the same run."""
+        words = [f"./{self.name}" if self.name.startswith("-") and self.name != "-" else self.name]
+        for name, value in self.options.items():
+            if self.maze is None:
+                words += ["--env-option", f"{name}={value!r}"]
+            else:
+                words.append(f"--{name}={value if name == 'legend' else '{},{}'.format(*value)}")
+        for name, value in self.choices(settings).items():
+            flag, text = f"--{dashed(name)}", spelled(value)
+            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+        return shlex.join(words)
+
+
+def open_source(
+    name: str,
+    *,
+    legend: str | None = None,
+    start: Cell | None = None,
+    goal: Cell | None = None,
+    env_options: Mapping[str, Any] | None = None,
+) -> Source:
+    given = {"legend": legend, "start": start, "goal": goal}
+    options = {option: value for option, value in given.items() if value is not None}
+    if is_gymnasium_id(name):
+        if options:
+            raise McTermError(f"--{next(iter(options))} is for maze files, and {name} is not one")
+        return Source(name, options=dict(env_options or {}))
+    if env_options:
+        raise McTermError(f"--env-option is for Gymnasium ids, and {name} is not one")
+    reading = load_maze(name, legend=legend, start=start, goal=goal)
+    return Source(name, reading.maze, options, reading)
+
+
+def is_gymnasium_id(name: str) -> bool:
+    return bool(_GYMNASIUM_ID.fullmatch(name)) and not os.path.lexists(name)
