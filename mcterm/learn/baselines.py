@@ -56,7 +56,7 @@ def learn_from_move(
     update(method, rules, memory, pair, target, 1.0, step_size)
     improve(method, memory, pair // method.actions)
     if len(episode.trace):
-        record(episode, move, target, True, before, memory.q[pair])
+        record(memory, episode, move, target, before)
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
 from mcterm.learn.lesson import teacher
-from mcterm.learn.memory import RECENT_EPISODES, TALLY, Episode, Memory, Record
+from mcterm.learn.memory import RECENT_EPISODES, TALLY, Episode, Memory, Played, Record
 from mcterm.learn.method import (
     BEST,
     EVERY,
@@ -31,18 +30,6 @@ Arrays = dict[str, NDArray[Any]]
 
 # Past this many states, the chart of first against every visits would double the memory used.
 MOST_STATES_COMPARED = 16_384
-
-
-@dataclass(frozen=True, eq=False)
-class Played:
-    """One episode. `states` has one entry more than the rest: where it ended."""
-
-    states: NDArray[np.int64]
-    actions: NDArray[np.int64]
-    rewards: Floats
-    ending: int
-    from_start: bool
-    trace: Floats | None = None  # see Episode; NaN where nothing was learned
 
 
 class Learner(ABC):

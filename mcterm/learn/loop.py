@@ -106,7 +106,9 @@ def begin(
         line_up(track, pick(roll(luck, -2), world.states * method.actions), luck, NEVER, False)
     else:
         state = first_state(world, roll(luck, -2))
-        line_up(track, choose(method, memory, state, epsilon, roll(luck, -3)), luck, NEVER, True)
+        pair = choose(method, memory, state, epsilon, roll(luck, -3))
+        # No route is longer than there are states, so a robot lost for longer is only wandering.
+        line_up(track, pair, luck, max(100, world.states), True)
 
 
 @inlined

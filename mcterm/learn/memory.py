@@ -1,5 +1,6 @@
 """Everything the learner remembers. A *pair* is a state and an action: state * actions + action."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,19 @@ class Episode(NamedTuple):
     pairs: NDArray[np.uint32]  # [move]
     rewards: Floats  # [move]
     ratios: Floats  # [move] importance weights; empty when on-policy
-    trace: Floats  # [move, (return, counted, Q before, Q after)]; empty unless someone is looking
+    trace: Floats  # [move, (return, Q before, Q after, count)]; empty unless someone is looking
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    """One episode. `states` has one entry more than the rest: where it ended."""
+
+    states: NDArray[np.int64]
+    actions: NDArray[np.int64]
+    rewards: Floats
+    ending: int
+    from_start: bool
+    trace: Floats | None = None  # see Episode; NaN where nothing was learned
 
 
 def record_type(whole: str, real: str = "") -> np.dtype[np.void]:

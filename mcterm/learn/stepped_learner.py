@@ -15,8 +15,8 @@ from mcterm.errors import McTermError
 from mcterm.learn.baselines import bootstraps, mover
 from mcterm.learn.compiling import compiled
 from mcterm.learn.dice import roll
-from mcterm.learn.learner import Arrays, Learner, Played
-from mcterm.learn.memory import CUT_OFF, STALLED, TERMINATED, Episode, Memory
+from mcterm.learn.learner import Arrays, Learner
+from mcterm.learn.memory import CUT_OFF, STALLED, TERMINATED, Episode, Memory, Played
 from mcterm.learn.method import Method
 from mcterm.learn.policy import choose
 from mcterm.learn.rollout import ROBOT, has_stalled

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from mcterm.errors import McTermError
 from mcterm.learn.baselines import bootstraps, mover
 from mcterm.learn.frontier import MAX_LANDINGS, new_frontier
-from mcterm.learn.learner import Arrays, Learner, Played
+from mcterm.learn.learner import Arrays, Learner
 from mcterm.learn.loop import trainer
-from mcterm.learn.memory import RUNNING, Episode
+from mcterm.learn.memory import RUNNING, Episode, Played
 from mcterm.learn.method import AVERAGE, BEST, FIRST, FRONTIER, ROUNDS
 from mcterm.learn.rollout import ROBOT, episode_in, new_track
 from mcterm.learn.settings import Settings

@@ -1,5 +1,7 @@
 """Learning from a finished episode: the Monte Carlo updates (Sutton & Barto, chapter 5)."""
 
+import numpy as np
+
 from mcterm.learn.compiling import at, inlined
 from mcterm.learn.memory import Episode, Memory
 from mcterm.learn.method import (
@@ -48,7 +50,7 @@ def learn_from_returns(
             if changed and state != held_state and not method.fixed_policy:
                 improve(method, memory, state)
         if len(episode.trace):
-            record(episode, move, sampled, counted, before, memory.q[pair])
+            record(memory, episode, move, sampled, before if counted else np.nan)
     return sampled
 
 
@@ -173,10 +175,7 @@ def compare_visits(
 
 
 @inlined
-def record(
-    episode: Episode, move: int, target: float, counted: bool, before: float, after: float
-) -> None:
-    episode.trace[at(move), 0] = target
-    episode.trace[at(move), 1] = counted
-    episode.trace[at(move), 2] = before
-    episode.trace[at(move), 3] = after
+def record(memory: Memory, episode: Episode, move: int, target: float, before: float) -> None:
+    """`before` is NaN for a visit that did not count."""
+    pair, row = episode.pairs[at(move)], episode.trace[at(move)]
+    row[0], row[1], row[2], row[3] = target, before, memory.q[pair], memory.count[pair]

@@ -1,7 +1,7 @@
 """A maze: tiles on a grid, with optional thin walls between them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
@@ -66,6 +66,10 @@ class Maze:
     def find(self, tile: Tile) -> list[Cell]:
         """The cells that hold `tile`, in reading order."""
         return [(row, col) for row, col in np.argwhere(self.tiles == tile).tolist()]
+
+    def bare(self) -> "Maze":
+        """Without the words, which make no difference to a robot."""
+        return replace(self, title="", comments=())
 
     def neighbours(self) -> NDArray[np.int32]:
         """Where each move leads from each cell, shape (rows * cols, 4).

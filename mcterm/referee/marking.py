@@ -37,7 +37,7 @@ class Showing:
         discount: Discount,
         lead: int,
         action_in: Callable[[int], int],
-        policy: Callable[[], Policy],
+        policy: Callable[[], Policy | Floats],
     ) -> None:
         self._table, self._discount, self._lead = table, discount, lead
         self._action_in, self._policy = action_in, policy
@@ -96,7 +96,9 @@ class Referee:
         self.best = self.showing(self.policy.item, lambda: self.policy)
         self.best.returns = self.values[table.starts]
 
-    def showing(self, action_in: Callable[[int], int], policy: Callable[[], Policy]) -> Showing:
+    def showing(
+        self, action_in: Callable[[int], int], policy: Callable[[], Policy | Floats]
+    ) -> Showing:
         return Showing(self.table, self.discount, self._lead, action_in, policy)
 
     def is_optimal(self, showing: Showing) -> bool:

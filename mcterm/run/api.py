@@ -13,11 +13,9 @@ from mcterm.run import comparison, prediction
 from mcterm.run.run import Run
 from mcterm.run.runfile import is_run_file, read_header
 from mcterm.run.saving import load_run
-from mcterm.run.source import Source, open_source
+from mcterm.run.source import READING_OPTIONS, Source, open_source, refuse_reading_options
 
 WorldName = str | os.PathLike[str] | Maze
-
-_SOURCE_OPTIONS = ("legend", "start", "goal", "env_options")
 
 
 def open_run(world: WorldName, **options: Any) -> Run:
@@ -86,14 +84,12 @@ def _opened(world: WorldName, options: Mapping[str, Any]) -> tuple[Source, dict[
     if is_run_file(world):
         header = read_header(Path(world))
         return header.source, header.source.choices(header.settings) | _opened_again(options)
-    reading = {name: options[name] for name in _SOURCE_OPTIONS if name in options}
+    reading = {name: options[name] for name in READING_OPTIONS if name in options}
     chosen = {name: value for name, value in options.items() if name not in reading}
     return open_source(os.fspath(world), **reading), chosen
 
 
 def _opened_again(options: Mapping[str, Any]) -> dict[str, Any]:
     """The settings among `options`, for a world that has been read already."""
-    for name in _SOURCE_OPTIONS:
-        if options.get(name):
-            raise McTermError(f"{name} applies only when a maze file or an id is first opened")
-    return {name: value for name, value in options.items() if name not in _SOURCE_OPTIONS}
+    refuse_reading_options(options)
+    return {name: value for name, value in options.items() if name not in READING_OPTIONS}

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,7 +68,7 @@ class _Patient:
         rows = run.log.rows
         self.rows = rows[rows["steps"] > (run.changes[-1].steps if run.changes else 0)]
 
-    @cached_property
+    @property
     def probe(self) -> Probe:
         return probe(self.run.task)
 

@@ -1,6 +1,7 @@
 """A short random walk, and the settings that it suggests."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ class Probe(NamedTuple):
         )
 
 
+@lru_cache(1)
 def probe(task: Task) -> Probe:
     assert task.world is not None
     table = task.world.table

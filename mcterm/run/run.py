@@ -4,12 +4,14 @@ import os
 import time
 from collections.abc import Callable
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mcterm.errors import McTermError
+from mcterm.learn.memory import Played
 from mcterm.learn.method import NEVER
 from mcterm.learn.resolving import method_name
 from mcterm.learn.settings import SPECS, Settings, dashed, spelled
@@ -127,10 +129,10 @@ class Run:
         """Add to the history if a mark is due."""
         if self.steps < self.log.next_mark:
             return False
-        world, referee = self.task.world, self.task.referee
+        world = self.task.world
         worth_a_look = world is not None and not self.learner.has_no_idea(world.table.starts)
         showing = self.showing() if worth_a_look else None
-        optimal = bool(referee and showing and referee.is_optimal(showing))
+        optimal = self.task.is_optimal(showing)
         self.log.add(self.learner, showing, optimal)
         return optimal
 
@@ -160,6 +162,25 @@ class Run:
         edits = ["maze edited"] * (source != old.source)
         self.note(", ".join(edits + [f"{dashed(n)} {spelled(v)}" for n, v in differences.items()]))
 
+    def traced_episode(self, patience: float = 0.5) -> Played:
+        """Train on to the next episode that teaches something, with the numbers of its updates."""
+        assert isinstance(self.learner, TableLearner)
+        deadline = time.monotonic() + patience
+        while True:
+            played = self.learner.traced_episode()
+            self.mark()
+            assert played.trace is not None
+            if not np.isnan(played.trace[:, 1]).all() or time.monotonic() > deadline:
+                return played
+
+    def learn_from(self, played: Played) -> Played:
+        """Learn from an episode that someone else steered."""
+        assert isinstance(self.learner, TableLearner)
+        traced = self.learner.learn_from(played)
+        self.note("driven by hand")
+        self.mark()
+        return traced
+
     def note(self, what: str) -> None:
         self.changes = [*self.changes[1 - MAX_CHANGES :], Change(self.steps, what)]
 
@@ -185,6 +206,14 @@ class Run:
 
         save_run(self, path, force=force)
 
+    def export(
+        self, path: str | os.PathLike[str], what: str = "picture", *, force: bool = False
+    ) -> None:
+        """Write a "picture" as .png or .gif, or "q" or "history" as .npy or .csv."""
+        from mcterm.run.exporting import export
+
+        export(self, what, Path(path), force=force)
+
     @property
     def step_allowance(self) -> int:
         """Where a run with no budget gives up."""
@@ -205,8 +234,7 @@ class Run:
 
     @property
     def is_optimal(self) -> bool:
-        referee, showing = self.task.referee, self.showing()
-        return bool(referee and showing and self.task.has_route and referee.is_optimal(showing))
+        return self.task.is_optimal(self.showing())
 
     @property
     def q(self) -> Floats:

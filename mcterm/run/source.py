@@ -5,13 +5,15 @@ import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from mcterm.errors import McTermError
-from mcterm.learn.settings import Settings, dashed, settings_for, spelled
+from mcterm.learn.settings import SPECS, Settings, dashed, settings_for, spelled
 from mcterm.maze.load import Reading, load_maze
 from mcterm.maze.model import Cell, Maze
 
+READING_OPTIONS = ("legend", "start", "goal", "env_options")
 _GYMNASIUM_ID = re.compile(r"([\w.]+:)?([\w-]+/)?[\w.-]+-v\d+")
 
 
@@ -24,6 +26,10 @@ class Source:
     options: Mapping[str, Any] = field(default_factory=dict)
     reading: Reading | None = field(default=None, compare=False)
 
+    @property
+    def title(self) -> str:
+        return (self.maze and self.maze.title) or Path(self.name).name
+
     def settings(self, chosen: Mapping[str, Any]) -> Settings:
         return settings_for(chosen, self.maze.settings if self.maze else None)
 
@@ -31,6 +37,12 @@ class Source:
         """The least that has to be chosen to get `settings`."""
         preset = {"preset": settings.preset} if settings.preset != "auto" else {}
         return preset | settings.differences(self.settings(preset))
+
+    def with_preset(self, settings: Settings, preset: str) -> Settings:
+        """Another preset, on the same world and seed."""
+        chosen = self.choices(settings)
+        kept = {name: chosen[name] for name in chosen if SPECS[name].group in ("run", "maze")}
+        return self.settings(kept | {"preset": preset})
 
     def arguments(self, settings: Settings) -> str:
         """What to put after `mcterm` or `mcterm train` to begin the same run."""
@@ -64,6 +76,13 @@ def open_source(
         raise McTermError(f"--env-option is for Gymnasium ids, and {name} is not one")
     reading = load_maze(name, legend=legend, start=start, goal=goal)
     return Source(name, reading.maze, options, reading)
+
+
+def refuse_reading_options(options: Mapping[str, Any]) -> None:
+    """For a world that has been read already, such as a saved run's."""
+    for name in READING_OPTIONS:
+        if options.get(name):
+            raise McTermError(f"{name} applies only when a maze file or an id is first opened")
 
 
 def is_gymnasium_id(name: str) -> bool:

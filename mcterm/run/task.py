@@ -12,13 +12,14 @@ from mcterm.learn.resolving import Kind, resolve
 from mcterm.learn.settings import MAX_STEP_LIMIT, PRESETS, Settings, dashed
 from mcterm.learn.table_learner import TableLearner
 from mcterm.maze.model import Tile
-from mcterm.referee.marking import Referee
+from mcterm.referee.marking import Referee, Showing
 from mcterm.referee.routes import fewest_moves
 from mcterm.referee.values import ALL, Discount, Rows
+from mcterm.run.scale import steady_scale
 from mcterm.run.source import Source
 from mcterm.world.maze_world import MazeWorld, Physics, maze_world
 from mcterm.world.model import World
-from mcterm.world.table import Floats
+from mcterm.world.table import Floats, Table
 
 _PHYSICS = [entry.name for entry in fields(Physics)]
 # Settings that change what a return is worth, so that old values no longer hold.
@@ -53,6 +54,22 @@ class Task:
         return self.referee and (self.referee.best.steps or self.shortest)
 
     @cached_property
+    def value_range(self) -> tuple[float, float]:
+        assert self.referee is not None
+        return steady_scale(self.referee.values - (0 if self.potential is None else self.potential))
+
+    @cached_property
+    def random_success(self) -> float:
+        assert self.referee is not None
+        actions = self.referee.table.actions
+        return self.referee.showing(int, lambda: np.full((1, actions), 1 / actions)).success
+
+    def is_optimal(self, showing: Showing | None) -> bool:
+        return bool(
+            showing and self.referee and self.has_route and self.referee.is_optimal(showing)
+        )
+
+    @cached_property
     def potential(self) -> Floats | None:
         """Φ, which shaping adds to every Q-value's target as −Φ(s)."""
         if not self.settings.shaping:
@@ -66,7 +83,8 @@ class Task:
         return q if self.potential is None else q - self.potential[states, None]
 
     def has_same_returns(self, other: "Task") -> bool:
-        return self.source == other.source and all(
+        mine, theirs = self.source.maze, other.source.maze
+        return (mine and mine.bare()) == (theirs and theirs.bare()) and all(
             getattr(self.settings, name) == getattr(other.settings, name) for name in _RETURNS
         )
 
@@ -92,7 +110,7 @@ class Task:
             q -= settings.prior_strength * np.where(ahead < 0, 0, 1 / (1 + abs(ahead)))
         return q
 
-    def new_learner(self, first_q: Floats | None = None) -> Learner:
+    def new_learner(self, first_q: Floats | None) -> Learner:
         if self.world is None:
             from mcterm.learn.stepped_learner import SteppedLearner
             from mcterm.world.gym_worlds import make_env
@@ -101,11 +119,15 @@ class Task:
             env = make_env(self.source.name, self.source.options)
             stepped = SteppedWorld(env, self.settings.buckets, self.settings.seed)
             return SteppedLearner(stepped, self.settings)
-        table = self.world.table
-        if self.potential is not None:
-            table = table.shaped(self.potential, self.discount.gamma)
-        q = self.first_q() if first_q is None else first_q
-        return TableLearner(table, self.settings, q, self.place)
+        assert first_q is not None
+        return TableLearner(self.shaped_table, self.settings, first_q, self.place)
+
+    @cached_property
+    def shaped_table(self) -> Table:
+        """The world as the learner meets it."""
+        assert self.world is not None
+        table, potential = self.world.table, self.potential
+        return table if potential is None else table.shaped(potential, self.discount.gamma)
 
     @property
     def place(self) -> NDArray[np.int32]:

@@ -29,6 +29,7 @@ class Dialog(ModalScreen[Answer | None]):
     Dialog .message { width: 100%; margin-bottom: 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(None)", "Cancel")]
+    hint = "enter accepts · esc cancels"
 
     def __init__(self, title: str, message: str) -> None:
         super().__init__()
@@ -37,7 +38,7 @@ class Dialog(ModalScreen[Answer | None]):
     def compose(self) -> ComposeResult:
         with VerticalScroll(can_focus=False) as box:
             box.border_title = Content(printable(self._heading))
-            box.border_subtitle = "enter accepts · esc cancels"
+            box.border_subtitle = self.hint
             if self._message:
                 lines = map(printable, self._message.splitlines())
                 yield Label("\n".join(lines), markup=False, classes="message")

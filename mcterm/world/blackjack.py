@@ -24,6 +24,10 @@ Hand = tuple[int, int]  # sum and ace
 
 @dataclass(frozen=True, eq=False)
 class BlackjackWorld(World):
+    @property
+    def axes(self) -> tuple[str, ...]:
+        return "sum", "dealer", "ace"
+
     def sticking_on(self, total: int) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
         sums = np.unravel_index(self.live_position, SHAPE)[0]
         return np.where(sums >= total, STICK, HIT)

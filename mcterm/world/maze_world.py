@@ -42,6 +42,10 @@ class MazeWorld(World):
     patrols: NDArray[np.int32] = field(default_factory=lambda: np.empty((1, 0), np.int32))
 
     @property
+    def axes(self) -> tuple[str, ...]:
+        return ("row", "col", "phase")[: len(self.shape)]
+
+    @property
     def phases(self) -> int:
         return len(self.patrols)
 

@@ -33,6 +33,11 @@ class World:
     time_limit: int | None = None  # Gymnasium's own, if it has one
     can_repeat: bool = True  # whether an episode can come back to a state
 
+    @property
+    def axes(self) -> tuple[str, ...]:
+        """What each index of `shape` is called."""
+        return ("state",)
+
     @cached_property
     def live_position(self) -> NDArray[np.int32]:
         return self.position[: self.table.states]

@@ -1,9 +1,10 @@
 """The maze being worked on, and its relation to a file."""
 
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from mcterm.errors import McTermError, printable
 from mcterm.files import atomic_write
@@ -12,6 +13,7 @@ from mcterm.maze.edit import History, blank
 from mcterm.maze.load import Reading, fingerprint, load_maze
 from mcterm.maze.model import Cell, Maze, Tile
 from mcterm.maze.write import maze_text
+from mcterm.run.source import Source
 
 NEW_SIZE = (11, 15)
 # No maze file is this large, so one that is need not be read to know that it has changed.
@@ -90,6 +92,39 @@ class MazeDocument:
                 raise
             return cls(blank(*NEW_SIZE), Path(name))
         return cls(reading, legend=legend, start=start, goal=goal)
+
+    @classmethod
+    def recovered(cls, facts: Mapping[str, Any], maze: Maze, *, is_edited: bool) -> "MazeDocument":
+        """A document whose `facts` were autosaved. `maze` stands in if its file cannot be read."""
+        try:
+            options = {n: v if n == "legend" else tuple(v) for n, v in facts["options"].items()}
+            document = cls(load_maze(facts["path"], **options), **options)
+        except (McTermError, LookupError, TypeError, AttributeError):
+            path = Path(facts["path"]) if isinstance(facts.get("path"), str) else None
+            document = cls(blank(*NEW_SIZE) if is_edited else maze, path)
+        if is_edited:
+            document.change(maze)
+            if document.reading:
+                # So that saving asks first if the file has changed in the meantime.
+                document.reading = replace(document.reading, fingerprint=str(facts.get("read")))
+        return document
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {
+            "path": self.path and str(self.path.absolute()),
+            "options": self._options,
+            "read": self.reading and self.reading.fingerprint,
+        }
+
+    def as_source(self, name: str, maze: Maze) -> Source:
+        """`name` is what it was opened as, which holds until it is saved."""
+        return Source(str(self.path) if self._written else name, maze, self._options)
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        given = {"legend": self._legend, "start": self._start, "goal": self._goal}
+        return {option: value for option, value in given.items() if value}
 
     @property
     def maze(self) -> Maze:

@@ -14,17 +14,19 @@ from mcterm.ui.editor.document import MazeDocument
 _QUITTING = "confirm-quit"
 
 
-def confirm_quit(app: App[Any], document: MazeDocument | None, leave: Callable[[], object]) -> None:
+def confirm_quit(
+    app: App[Any], document: MazeDocument | None, leave: Callable[[], object], verb: str = "quit"
+) -> None:
     """Call `leave` now, or once the user has saved or given up any unsaved edits."""
 
     async def ask(document: MazeDocument) -> None:
         choices = [
-            Choice("s", "Save and quit", "save"),
-            Choice("d", "Discard the edits and quit", "discard"),
+            Choice("s", f"Save and {verb}", "save"),
+            Choice("d", f"Discard the edits and {verb}", "discard"),
             Choice("c", "Cancel", "cancel"),
         ]
         message = f"{document.name} has edits that are not saved."
-        answer = await app.push_screen_wait(ChoiceDialog("Quit", message, choices))
+        answer = await app.push_screen_wait(ChoiceDialog("Unsaved edits", message, choices))
         if answer == "discard" or (answer == "save" and await save(app, document)):
             leave()
 

@@ -15,9 +15,9 @@ from textual.widgets import Footer, Static
 from mcterm.errors import McTermError, printable
 from mcterm.maze import edit
 from mcterm.maze.model import Maze, Tile
+from mcterm.ui.background import in_background
 from mcterm.ui.dialogs import Choice, ChoiceDialog, FormDialog
 from mcterm.ui.editor import forms, keys, saving
-from mcterm.ui.editor.background import in_background
 from mcterm.ui.editor.brush import Tool, brushes
 from mcterm.ui.editor.document import MazeDocument
 from mcterm.ui.editor.feedback import Feedback
@@ -39,6 +39,7 @@ class EditorScreen(Screen[Learning]):
     app need only call `document.poll()`.
     """
 
+    HOLDS_THE_RUN = True
     HELP = keys.HELP
     BINDINGS: ClassVar[list[BindingType]] = keys.BINDINGS
     AUTO_FOCUS = "MazeView"
@@ -253,9 +254,7 @@ class EditorScreen(Screen[Learning]):
             self._show(f"Cannot train yet. {'. '.join(feedback.problems)}")
             return
         learning: Learning | None = "keep" if self._can_keep else "afresh"
-        if self._can_keep and replace(maze, title="", comments=()) != replace(
-            self._learned_on, title="", comments=()
-        ):
+        if self._can_keep and maze.bare() != self._learned_on.bare():
             choices: list[Choice[Learning]] = [
                 Choice("k", "Keep what was learned, and watch the robot adapt", "keep"),
                 Choice("a", "Start afresh", "afresh"),

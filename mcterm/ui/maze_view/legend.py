@@ -18,6 +18,7 @@ class Legend(PaletteWidget):
     """
 
     DEFAULT_CSS = "Legend { width: 1fr; height: 1; color: $text-muted; }"
+    names_marks = True
 
     def __init__(
         self,
@@ -28,12 +29,12 @@ class Legend(PaletteWidget):
         classes: str | None = None,
     ) -> None:
         super().__init__(id=id, classes=classes)
-        self.scale, self.label = scale, label
+        self.scale, self.label, self._names = scale, label, ""
 
-    def show(self, scale: tuple[float, float], label: str | None = None) -> None:
-        shown = scale, self.label if label is None else label
-        if shown != (self.scale, self.label):
-            self.scale, self.label = shown
+    def show(self, scale: tuple[float, float], label: str, names: str = "") -> None:
+        """With `names`, a character for each, the colours stand for kinds and not amounts."""
+        if (scale, label, names) != (self.scale, self.label, self._names):
+            self.scale, self.label, self._names = scale, label, names
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
@@ -62,7 +63,12 @@ class Legend(PaletteWidget):
             Segment(high, plain),
             *unvisited,
         ]
-        for ink in (Ink.ROBOT, Ink.GOAL, Ink.START, Ink.ROUTE):
+        if self._names:
+            top, last = palette.levels - 1, len(self._names) - 1
+            inks = (Ink.HEAT + min(top, n * (top + 1) // last) for n in range(last + 1))
+            kinds = map(swatch, inks, (f" {name} " for name in self._names))
+            line = [Segment(label, plain), *kinds, *unvisited]
+        for ink in (Ink.ROBOT, Ink.GOAL, Ink.START, Ink.ROUTE) if self.names_marks else ():
             name = Segment(f" {ink.name.lower()}", plain)
             mark = Segment("━━", palette.style(ink, Ink.HEAT))
             if ink != Ink.ROUTE:

@@ -1,0 +1,88 @@
+"""`mcterm [WORLD]`: open the playground."""
+
+import argparse
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from mcterm.cli.common import BAD_INPUT, DONE, complain
+from mcterm.cli.options import (
+    WORLD_HELP,
+    add_world_arguments,
+    amount,
+    chosen_settings,
+    source_options,
+)
+from mcterm.errors import McTermError
+
+if TYPE_CHECKING:
+    from mcterm.ui.opening import Opening
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"mcterm {version('mcterm-playground')}")
+        parser.exit()
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("world", nargs="?", metavar="WORLD", help=f"{WORLD_HELP} (default: pick one)")
+    add("--resume", action="store_true", help="carry on where the app was last closed or cut off")
+    add("--version", action=_Version, nargs=0, help="show the version and exit")
+    add_app_arguments(parser)
+
+
+def add_app_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--pace", type=_pace, metavar="N", help="moves a second, max, or auto (the default)"
+    )
+    add_world_arguments(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from mcterm.ui.opening import playing, resuming
+
+    chosen = chosen_settings(args)
+    if args.resume and args.world:
+        raise McTermError("--resume finds its own world, so give none")
+    if args.world is not None:
+        opening = playing(args.world, source_options(args), chosen)
+        return launch(opening, f"mcterm train {shlex.quote(args.world)}", args.pace)
+    if args.resume:
+        return launch(resuming(chosen), "mcterm train", args.pace)
+    return launch(
+        None, "mcterm train", args.pace, lambda n: playing(n, source_options(args), chosen)
+    )
+
+
+def launch(
+    opening: "Opening | None",
+    instead: str,
+    pace: float | None = None,
+    open_name: "Callable[[str], Opening] | None" = None,
+) -> int:
+    """Run the app and end the process. `instead` is the command to suggest with no terminal."""
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        raise McTermError(
+            f"the app needs a terminal (over SSH, ssh -t); without one, use {instead}"
+        )
+    from mcterm.ui.app import McTermApp
+
+    app = McTermApp(opening, open_name, pace)
+    if error := app.run():
+        complain(error)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # A worker may be deep in the compiler, which cannot be interrupted or safely shut down around.
+    os._exit(BAD_INPUT if error else app.return_code or DONE)
+
+
+def _pace(text: str) -> float | None:
+    if text in ("auto", "max"):
+        return None if text == "auto" else float("inf")
+    return max(1, amount(text))

@@ -1,0 +1,78 @@
+"""One update in words, with the learner's own numbers."""
+
+import math
+
+from mcterm.learn.memory import CUT_OFF, LOST, STALLED, TERMINATED, Played
+from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
+from mcterm.learn.settings import Settings
+from mcterm.run.words import figure
+
+_ENDINGS = {
+    TERMINATED: "The episode is over",
+    CUT_OFF: "The episode was cut off",
+    STALLED: "The robot stalled, which cut the episode off",
+    LOST: "The robot got lost among unknown states, and gave up",
+}
+
+
+def after_the_episode(settings: Settings, played: Played) -> str:
+    assert played.trace is not None
+    ending = _ENDINGS[played.ending]
+    if settings.update in TEMPORAL_DIFFERENCE:
+        return f"{ending}. A TD method did not wait for that: it updated after each move."
+    if not math.isnan(played.trace[0, 0]):
+        return f"{ending}. Only now are the returns known. They flow back from the last move."
+    if played.ending != TERMINATED:
+        return f"{ending}. It did not finish, so this method learns nothing from it."
+    why = "Rollback dropped it" if settings.rollback else "Rounds learn only from their own trials"
+    return f"{ending}. {why}, so nothing changes."
+
+
+def explain(settings: Settings, played: Played, move: int) -> tuple[str, str]:
+    """How the move's target came about, and what it did to Q."""
+    assert played.trace is not None
+    target, before, after, count = played.trace[move].tolist()
+    if math.isnan(target):
+        return after_the_episode(settings, played), ""
+    reward, g = figure(played.rewards[move]), figure(target)
+    if settings.update in TEMPORAL_DIFFERENCE:
+        future = "max Q(S′,·)" if settings.update == "q-learning" else "Q(S′,A′)"
+        origin = f"target = R + γ·{future} = {g}, where R = {reward}"
+    elif move == len(played.actions) - 1:
+        origin = f"G = R = {g}, since nothing follows the last move"
+    elif settings.final_gamma is not None:
+        origin = f"G = {g}: R = {reward}, plus the later steps and the ending, each with its own γ"
+    else:
+        later = _term(played.trace[move + 1, 0])
+        origin = f"G = R + γ·G′ = {reward} + {figure(settings.gamma)} × {later} = {g}"
+    return origin, _effect(settings, target, before, after, count)
+
+
+def _effect(settings: Settings, target: float, before: float, after: float, count: float) -> str:
+    g, old, new = figure(target), figure(before), figure(after)
+    if math.isnan(before):
+        if settings.update == "rounds":
+            return "Not counted: a trial measures only the move that it opened with."
+        when = "again later" if settings.visits == "last" else "earlier"
+        return f"Not counted: this move was also made here {when}, and that visit counts."
+    if settings.update == "best":
+        if count == 1:
+            return f"The first return for this move, so Q = G = {new}"
+        return f"Q ← max(Q, G) = max({old}, {g}) = {new}" + ": a new best" * (after > before)
+    if settings.importance != "off":
+        return f"G is weighted by how likely the greedy policy was to go on so: Q {old} → {new}"
+    if settings.batch > 1:
+        waits = f"G waits until its batch of {settings.batch} is full."
+        return (
+            waits if after == before else f"The batch is full, and its mean moves Q {old} → {new}"
+        )
+    gap = f"({g} − {_term(before)})"
+    if settings.update in ("average", "rounds"):
+        weight = figure(count + (settings.prior_weight or 0))
+        return f"Q ← Q + (G − Q)/N = {old} + {gap}/{weight} = {new}"
+    step_size = (after - before) / (target - before) if target != before else settings.step_size
+    return f"Q ← Q + α(G − Q) = {old} + {figure(step_size, 3)} × {gap} = {new}"
+
+
+def _term(value: float) -> str:
+    return f"({figure(value)})" if value < 0 else figure(value)

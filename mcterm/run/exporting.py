@@ -1,0 +1,90 @@
+"""A run as files: pictures for a report, and numbers for other programs."""
+
+import csv
+import io
+import math
+import os
+from collections.abc import Callable, Iterable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcterm.errors import McTermError
+from mcterm.files import atomic_write
+
+if TYPE_CHECKING:
+    from mcterm.run.run import Run
+
+SUFFIXES = {"picture": (".png", ".gif"), "q": (".npy", ".csv"), "history": (".npy", ".csv")}
+
+
+def check_export(what: str, path: Path, *, force: bool = False) -> None:
+    """Refuse now whatever would be refused after the training."""
+    if path.suffix.lower() not in SUFFIXES[what]:
+        raise McTermError(f"{path} should end in {' or '.join(SUFFIXES[what])}")
+    if os.path.lexists(path) and not force:
+        raise McTermError(f"{path} exists; add --force to replace it")
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise McTermError(f"cannot write {path}: there is no folder {path.parent}")
+    if what == "picture" and not find_spec("matplotlib"):
+        raise McTermError('pictures need Matplotlib: run pip install ".[report]" in the checkout')
+
+
+def export(run: "Run", what: str, path: Path, *, force: bool = False) -> None:
+    check_export(what, path, force=force)
+    suffix = path.suffix.lower()
+    if what == "picture":
+        from mcterm.run import pictures
+
+        data = pictures.still(run) if suffix == ".png" else pictures.animation(run)
+    elif suffix == ".npy":
+        buffer = io.BytesIO()
+        np.save(buffer, run.q if what == "q" else run.history, allow_pickle=False)
+        data = buffer.getvalue()
+    elif what == "history":
+        data = _csv(run.history.dtype.names or (), run.history.tolist())
+    else:
+        data = _q_table(run)
+    atomic_write(path, data)
+
+
+def free_name(world: str, ending: str) -> Path:
+    """A name in the current folder that nothing has."""
+    stem = "".join(c if c.isalnum() or c == "_" else "-" for c in Path(world).stem).strip("-")
+    name: Callable[[int], Path] = lambda n: Path(f"{stem or 'maze'}{f'-{n}' * (n > 1)}{ending}")  # noqa: E731
+    return next(name(n) for n in range(1, 10**6) if not os.path.lexists(name(n)))
+
+
+def _q_table(run: "Run") -> bytes:
+    """A row for each state and action."""
+    from mcterm.learn.stepped_learner import SteppedLearner
+
+    world, learner = run.task.world, run.learner
+    index: NDArray[Any]
+    if isinstance(learner, SteppedLearner):
+        index = np.array(list(learner.numbers)).reshape(learner.states, learner.world.key_length)
+        axes, actions = [f"observed_{n}" for n in range(index.shape[1])], range(learner.actions)
+        q, exact = run.q, np.full_like(run.q, np.nan)
+    else:
+        assert world is not None
+        index = np.transpose(np.unravel_index(world.live_position, world.shape))
+        axes, actions = list(world.axes), world.action_names  # type: ignore[assignment]
+        q, exact = world.gather(run.q), run.task.exact_q()
+    by_state = zip(index.tolist(), q.tolist(), learner.counts.tolist(), exact.tolist(), strict=True)
+    rows = ((*at, *pair) for at, *each in by_state for pair in zip(actions, *each, strict=True))
+    return _csv([*axes, "action", "q", "visits", "exact_q"], rows)
+
+
+def _csv(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> bytes:
+    """A value that is missing or infinite is left blank: a spreadsheet reads -inf as a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(headings)
+    writer.writerows(
+        ["" if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue().encode()

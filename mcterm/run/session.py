@@ -1,0 +1,229 @@
+"""Runs that are being watched. One thread trains and publishes; any other polls and submits."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from mcterm.errors import McTermError
+from mcterm.learn.memory import Played
+from mcterm.run.pace import FLAT_OUT, automatic
+from mcterm.run.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from mcterm.run.doctor import Finding
+    from mcterm.run.run import Run
+
+Result = TypeVar("Result")
+
+TICK = 1 / 30
+# Up to this many moves a tick, the robot walks an episode before its update is shown.
+WALKING = 20
+# Publishing and diagnosing may each take this share of the time.
+OVERHEAD = 0.025
+DIAGNOSE_SECONDS = 1.0
+
+
+class View(NamedTuple):
+    snapshot: Snapshot
+    walk: Played | None
+    moves: int  # of the walk, so far
+    steps: int
+
+
+class Session:
+    """With several runs it is a race, and they are kept at equal steps.
+
+    `pace` is in moves a second, and None is automatic.
+    """
+
+    def __init__(self, open_runs: "Callable[[], list[Run]]", pace: float | None = None) -> None:
+        self.pace, self.paused = pace, False
+        self.held = False  # by a screen that needs the run to keep still
+        self.layer = "value"
+        self.views: tuple[View, ...] = ()
+        self.findings: list[Finding] = []
+        self.compiling = True
+        self.rate = 0.0
+        self.failure = ""
+        self.runs: list[Run] = []
+        self._open_runs = open_runs
+        self._jobs: SimpleQueue[Callable[[], object]] = SimpleQueue()
+        self._stopping = False
+        self._lock = threading.Lock()  # held while the runs are changing
+        self._clock = 0.0  # the step that the robot has been shown to reach
+        self._publish_at = self._diagnose_at = 0.0
+        self._timed = (time.monotonic(), 0.0)
+
+    def serve(self) -> None:
+        """The worker's loop. It returns soon after `stop`."""
+        self._adopt(self._open_runs())
+        last = time.monotonic()
+        while not self._stopping:
+            began = time.monotonic()
+            is_running = self._tick(min(began - last, 4 * TICK))
+            last = began
+            with suppress(Empty):
+                wait = max(0.0, began + TICK - time.monotonic()) if is_running else 0.2
+                self._jobs.get(timeout=wait)()
+                last = last if is_running else time.monotonic()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.wake()
+
+    def wake(self) -> None:
+        self._jobs.put(bool)
+
+    def submit(self, job: "Callable[[Run], Result]", *, changes: bool = False) -> Future[Result]:
+        """Do `job` to the first run between batches. With `changes`, show the run afresh after."""
+        future: Future[Result] = Future()
+
+        def work() -> None:
+            if not future.set_running_or_notify_cancel():
+                return
+            try:
+                if changes:
+                    with self._lock:
+                        result = job(self.runs[0])
+                    self._adopt(self.runs)
+                else:
+                    result = job(self.runs[0])
+            except Exception as error:
+                future.set_exception(error)
+            else:
+                future.set_result(result)
+
+        self._jobs.put(work)
+        return future
+
+    def restart(self, open_run: "Callable[[], Run]") -> Future[None]:
+        def replace(_: "Run") -> None:
+            self.runs = [open_run()]
+
+        return self.submit(replace, changes=True)
+
+    def step(self, *, whole_episode: bool = False) -> None:
+        """One move, or on to the end of the episode."""
+
+        def advance(run: "Run") -> None:
+            if self.can_train:
+                self._advance(math.floor(self._clock) + 1, walking=True)
+                self._clock = max(self._clock, run.steps * whole_episode)
+                self._publish(walking=True)
+
+        self.submit(advance)
+
+    def borrow(self, use: "Callable[[Run], Any]", patience: float) -> bool:
+        """Stop for good, and call `use` in this thread once the first run is still."""
+        self.stop()
+        if not self.runs or not self._lock.acquire(timeout=patience):
+            return False
+        try:
+            use(self.runs[0])
+        finally:
+            self._lock.release()
+        return True
+
+    @property
+    def can_train(self) -> bool:
+        return not self.failure and all(run.task.has_route for run in self.runs)
+
+    @property
+    def wanted_rate(self) -> float:
+        if self.pace is not None or not self.views:
+            return self.pace or 0.0
+        task = self.views[0].snapshot.task
+        if task.world is None:
+            return FLAT_OUT
+        table = task.world.table
+        effort = table.states * (task.shortest or 1) / 2 * (1 if table.deterministic else 100)
+        snapshots = [view.snapshot for view in self.views]
+        since = snapshots[0].changes[-1].steps if snapshots[0].changes else 0
+        solved = [snapshot.solved_at for snapshot in snapshots]
+        solved_at = None if None in solved else max(filter(None, solved)) - since
+        return automatic(max(0, self._clock - since), effort, solved_at)
+
+    def _adopt(self, runs: "list[Run]") -> None:
+        self.runs, self.failure = runs, ""
+        self._clock = min(run.steps for run in runs)
+        self._timed, self._diagnose_at = (time.monotonic(), self._clock), 0.0
+        self.compiling = True
+        self._publish()
+        self._compile()
+        self.compiling = False
+
+    def _compile(self) -> None:
+        for run in self.runs:
+            run.compile()
+
+    def _tick(self, elapsed: float) -> bool:
+        """Returns whether there is more to do without being asked."""
+        is_running = self.can_train and not (self.paused or self.held)
+        now = time.monotonic()
+        if is_running:
+            moves = self.wanted_rate * elapsed if elapsed else 0.0
+            self._advance(self._clock + moves, walking=moves <= WALKING)
+            if now >= self._publish_at or moves <= WALKING:
+                self._publish(walking=moves <= WALKING)
+        elif self.views[0].steps != int(self._clock):
+            self._publish()
+        if now - self._timed[0] >= 0.5:
+            self.rate = (self._clock - self._timed[1]) / (now - self._timed[0]) * is_running
+            self._timed = now, self._clock
+        if now >= self._diagnose_at and (is_running or not self._diagnose_at):
+            began, self.findings = time.monotonic(), self.runs[0].diagnose()
+            cost = min(time.monotonic() - began, 0.1)
+            self._diagnose_at = time.monotonic() + max(DIAGNOSE_SECONDS, cost / OVERHEAD)
+        return is_running
+
+    def _advance(self, target: float, *, walking: bool) -> None:
+        """Train until every run has reached `target`, or a tick's time is up."""
+        deadline, last_step = time.monotonic() + TICK, int(min(target, 2**62))
+        if walking and any(
+            view.snapshot.tally["steps"] < run.steps < last_step
+            for view, run in zip(self.views, self.runs, strict=True)
+        ):
+            self._clock = min(run.steps for run in self.runs)
+            self._publish()  # the last walk is over, and the next is drawn on what it taught
+        while not self._stopping:
+            behind, *others = sorted(self.runs, key=lambda run: run.steps)
+            is_level = not others or others[0].steps <= behind.steps * 1.001
+            if behind.steps >= last_step or (time.monotonic() > deadline and is_level):
+                break
+            try:
+                with self._lock:
+                    if not self._stopping:
+                        behind.advance(
+                            min(last_step, others[0].steps + 10**5) if others else last_step
+                        )
+            except McTermError as error:
+                self.failure = str(error)
+                break
+        self._clock = min(target, *(run.steps for run in self.runs))
+
+    def _publish(self, *, walking: bool = False) -> None:
+        began, views = time.monotonic(), []
+        for index, run in enumerate(self.runs):
+            old = self.views[index] if walking and self.views else None
+            walk, ahead = run.learner.last_episode(), run.steps - int(self._clock)
+            if old and (ahead > 0 or old.snapshot.tally["steps"] == run.steps):
+                snapshot = old.snapshot
+            else:
+                snapshot = Snapshot.of(run)
+                # Here and not in the thread that draws, whose cost must not grow with the maze.
+                if run.task.world:
+                    snapshot.layer(self.layer)
+                if hasattr(run.task.world, "maze"):
+                    snapshot.arrows(0)
+            moves = max(0, len(walk.actions) - ahead) if walk else 0
+            views.append(View(snapshot, walk, moves, int(self._clock)))
+        if not walking or any(
+            new[::3] != old[::3] for new, old in zip(views, self.views, strict=True)
+        ):
+            self.views = tuple(views)
+        self._publish_at = began + (time.monotonic() - began) / OVERHEAD

@@ -1,0 +1,221 @@
+"""The app: which screen is up, the worker that trains, and what is saved when."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from textual import work
+from textual.app import SystemCommand
+from textual.binding import Binding, BindingType
+from textual.notifications import SeverityLevel
+from textual.screen import ModalScreen, Screen
+
+from mcterm.errors import McTermError, printable
+from mcterm.learn.settings import Settings
+from mcterm.maze.model import Maze
+from mcterm.run.session import Session
+from mcterm.run.source import Source
+from mcterm.ui.background import in_thread
+from mcterm.ui.keeping import Keeper
+from mcterm.ui.opening import Opening
+from mcterm.ui.playground.screen import Playground
+from mcterm.ui.terminal import TerminalApp
+
+if TYPE_CHECKING:
+    from mcterm.run.run import Run
+
+Result = TypeVar("Result")
+
+AUTOSAVE_SECONDS, RELOAD_SECONDS = 15, 0.4
+
+
+class McTermApp(TerminalApp[McTermError | None]):
+    """With no `opening` it offers a picker, which hands what was picked to `open_name`.
+
+    It exits with the error, if one kept the world from opening.
+    """
+
+    TITLE = "mcterm"
+    CSS_PATH = "app.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+t", "toggle_dark", "Light or dark", show=False, tooltip="Swap the theme"),
+    ]
+
+    def __init__(
+        self,
+        opening: Opening | None,
+        open_name: Callable[[str], Opening] | None = None,
+        pace: float | None = None,
+    ) -> None:
+        super().__init__()
+        # Every NumPy call gives up the GIL, and by default would wait 5 ms to get it back.
+        sys.setswitchinterval(2e-4)
+        self.opening, self.open_name, self._pace = opening, open_name, pace
+        self.session: Session | None = None
+        self.keeper: Keeper | None = None
+        self._editing = False
+        self._trained_on: Maze | None = None
+
+    def on_mount(self) -> None:
+        self.set_interval(AUTOSAVE_SECONDS, self._autosave)
+        self.set_interval(RELOAD_SECONDS, self._follow_file)
+        if self.opening is None:
+            self.action_open()
+        else:
+            self._open(self.opening)
+
+    def on_unmount(self) -> None:
+        if self.keeper:
+            self.keeper.save_last(self.session, edits=False)
+
+    def save_before_hangup(self) -> str | None:
+        return self.keeper and self.keeper.save_last(self.session, edits=True)
+
+    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        self.notify(printable(message), severity=severity, markup=False)
+
+    async def outcome(self, future: Future[Result]) -> Result | None:
+        """What a job gave, or None once the user has been told why it could not be done."""
+        try:
+            return await asyncio.wrap_future(future)
+        except McTermError as error:
+            self.tell(str(error), "error")
+            return None
+
+    def restart(self, settings: Settings, source: Source | None = None) -> Future[None]:
+        assert self.session is not None
+        source = source or self.session.views[0].snapshot.task.source
+        return self.session.restart(Opening(source, settings, None).open_run)
+
+    def _open(self, opening: Opening) -> None:
+        self.opening, self._trained_on = opening, opening.source.maze
+        self.keeper = None if opening.watching else Keeper(opening.slot, opening.document)
+        if opening.run_file or not opening.edit_first:
+            self._play(opening)
+        if opening.edit_first:
+            self.action_edit()
+
+    def _play(self, opening: Opening) -> None:
+        if opening.watching and opening.run_file:
+            from mcterm.run.watching import Watching
+
+            self.session = Watching(opening.run_file)
+        else:
+            self.session = Session(lambda: [opening.open_run()], self._pace)
+        self.push_screen(Playground(self.session, opening))
+
+    @work(group="training")
+    async def serve(self, session: Session) -> None:
+        """Called once the first frame is up, so that loading Numba does not delay it."""
+        try:
+            await in_thread(session.serve)
+        except McTermError as error:
+            if self.open_name is None:
+                self.exit(error)
+            else:
+                self.tell(str(error), "error")
+                self.action_open()
+        finally:
+            session.stop()
+
+    @work(group="autosave")
+    async def _autosave(self) -> None:
+        if self.keeper and (trouble := await self.keeper.save(self.session)):
+            self.tell(trouble, "warning")
+
+    async def _follow_file(self) -> None:
+        document = self.opening and self.opening.document
+        is_ready = self._editing or (self.session and self.session.views)
+        if not document or not is_ready:
+            return
+        if news := document.poll():
+            self.tell(news.message, "information" if news.kind == "reloaded" else "warning")
+        # This also catches a file that changed while the run was saved and away.
+        if not self._editing and document.maze is not self._trained_on:
+            self._train_on(document.maze, keep=True)
+
+    @work(group="maze")
+    async def _train_on(self, maze: Maze, *, keep: bool) -> None:
+        assert self.opening is not None and self.opening.document is not None
+        document, opening, self._trained_on = self.opening.document, self.opening, maze
+        source = document.as_source(opening.source.name, maze)
+        if self.session is None:
+            settings = source.settings(opening.source.choices(opening.settings))
+            self._play(replace(opening, source=source, settings=settings))
+            return
+
+        def change(run: "Run") -> None:
+            if maze != run.task.source.maze or not keep:
+                settings = source.settings(run.task.source.choices(run.settings))
+                if keep:
+                    run.retune(settings, source)
+                else:
+                    session.runs = [Opening(source, settings, None).open_run()]
+
+        session = self.session
+        await self.outcome(session.submit(change, changes=True))
+
+    @work(group="edit")
+    async def action_edit(self) -> None:
+        from mcterm.ui.editor.screen import EditorScreen
+
+        document = self.opening and self.opening.document
+        if not document or self._editing:
+            return
+        self._editing = True
+        learning = await self.push_screen_wait(EditorScreen(document, self.session is not None))
+        self._editing = False
+        self._train_on(document.maze, keep=learning == "keep")
+
+    @work(group="open")
+    async def action_open(self) -> None:
+        from mcterm.ui.editor.saving import confirm_quit
+        from mcterm.ui.opening import playing
+        from mcterm.ui.picker import Picker
+
+        self.open_name = self.open_name or (lambda name: playing(name, {}, {}))
+        picked = await self.push_screen_wait(Picker(self.open_name))
+
+        def switch(opening: Opening) -> None:
+            if self.keeper:
+                self.keeper.save_last(self.session, edits=False)
+            if self.session:
+                self.session = None
+                self.pop_screen()
+            self._open(opening)
+
+        if picked:
+            confirm_quit(
+                self, self.opening and self.opening.document, lambda: switch(picked), "go on"
+            )
+        elif self.session is None or not self.session.views:
+            self.exit()
+
+    async def action_quit(self) -> None:
+        document = self.opening and self.opening.document
+        if document and document.dirty:
+            from mcterm.ui.editor.saving import confirm_quit
+
+            confirm_quit(self, document, self.exit)
+        else:
+            self.exit()
+
+    def action_help(self) -> None:
+        from mcterm.ui.help import Help
+
+        if not isinstance(self.screen, Help):
+            self.push_screen(Help(self.screen))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """The palette offers whatever has a key on this screen."""
+        from mcterm.ui.help import keys_of
+
+        for node, binding, key in keys_of(screen) if not isinstance(screen, ModalScreen) else ():
+            yield SystemCommand(
+                binding.description,
+                f"{key}  {binding.tooltip}",
+                lambda node=node, action=binding.action: self.call_later(node.run_action, action),
+            )

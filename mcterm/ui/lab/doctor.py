@@ -1,0 +1,64 @@
+"""The doctor's findings, each with a key that applies its fix."""
+
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Label, OptionList
+
+from mcterm.run.doctor import Finding
+from mcterm.run.probe import probe
+from mcterm.run.run import Run
+from mcterm.ui.dialogs import Choice, ChoiceDialog
+
+if TYPE_CHECKING:
+    from mcterm.ui.app import McTermApp
+
+
+class Findings(ChoiceDialog[Finding | None]):
+    """The highlighted finding is spelled out below the list."""
+
+    DEFAULT_CSS = """
+    Findings > VerticalScroll { width: 78; padding: 0 1; }
+    Findings Label { width: 100%; margin-top: 1; }
+    Findings #probe { color: $text-muted; }
+    """
+
+    def __init__(self, findings: list[Finding], probed: str, can_fix: bool) -> None:
+        choices: list[Choice[Finding | None]] = [
+            Choice(str(number), finding.title, finding if can_fix else None)
+            for number, finding in enumerate(findings, 1)
+        ]
+        super().__init__("Doctor", "", choices or [Choice("1", "Nothing is wrong, so far", None)])
+        self._findings, self._probed = findings, probed
+        if findings and can_fix:
+            self.hint = "enter applies the fix and starts afresh · esc closes"
+        else:
+            self.hint = "esc closes"
+
+    def compose_body(self) -> ComposeResult:
+        yield from super().compose_body()
+        if self._findings:
+            yield Label(id="finding")
+        yield Label(self._probed, id="probe", markup=False)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        if self._findings:
+            finding = self._findings[event.option_index]
+            fix = (
+                ("\n\nFix: ", "bold $text-success"),
+                finding.advice,
+                (f"\n{finding.flags}", "$text-muted"),
+            )
+            self.query_one("#finding", Label).update(Content.assemble(finding.evidence, *fix))
+
+
+async def consult(app: "McTermApp", *, can_fix: bool) -> None:
+    def examine(run: Run) -> tuple[list[Finding], str]:
+        return run.diagnose(), str(probe(run.task)) if run.task.world else ""
+
+    assert app.session is not None
+    found = await app.outcome(app.session.submit(examine))
+    if found and (finding := await app.push_screen_wait(Findings(*found, can_fix))):
+        app.session.paused = False
+        await app.outcome(app.restart(app.session.views[0].snapshot.settings.changed(finding.fix)))

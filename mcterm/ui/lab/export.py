@@ -1,0 +1,48 @@
+"""Writing the run to a file from the app."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mcterm.errors import McTermError
+from mcterm.run.exporting import check_export, free_name
+from mcterm.run.run import Run
+from mcterm.run.snapshot import Snapshot
+from mcterm.ui.dialogs import Choice, ChoiceDialog, Field, PromptDialog
+
+if TYPE_CHECKING:
+    from mcterm.ui.app import McTermApp
+
+_CHOICES = [
+    Choice("p", "Picture: the heatmap, route and charts", ("picture", ".png")),
+    Choice("a", "Animation of the learning", ("picture", ".gif")),
+    Choice("v", "Q-values, as CSV or NumPy", ("q", "-q.csv")),
+    Choice("h", "History, as CSV or NumPy", ("history", "-history.csv")),
+    Choice("r", "The run itself, to carry on later", ("run", ".run")),
+]
+
+
+async def offer_export(app: "McTermApp", snapshot: Snapshot) -> None:
+    choice = await app.push_screen_wait(ChoiceDialog("Export", "", _CHOICES))
+    if choice is None or app.session is None:
+        return
+    what, ending = choice
+
+    def checked(text: str) -> Path:
+        path = Path(os.path.expanduser(text))  # noqa: PTH111
+        if os.path.lexists(path):
+            raise McTermError(f"{path} exists; choose another name")
+        if what != "run":
+            check_export(what, path)
+        return path
+
+    def write(run: Run) -> bool:
+        run.save(path) if what == "run" else run.export(path, what)
+        return True
+
+    field = Field("File", str(free_name(snapshot.task.source.name, ending)))
+    if path := await app.push_screen_wait(PromptDialog("Export", field, checked)):
+        app.tell(f"Writing {path}")
+        if await app.outcome(app.session.submit(write)):
+            app.clear_notifications()
+            app.tell(f"Wrote {path}")

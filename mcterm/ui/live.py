@@ -1,0 +1,107 @@
+"""The base of screens that follow a session."""
+
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from mcterm.run.pace import FLAT_OUT, next_pace
+from mcterm.run.session import TICK, Session, View
+from mcterm.run.words import brief
+from mcterm.ui.text import Part
+
+if TYPE_CHECKING:
+    from mcterm.ui.app import McTermApp
+
+HELP_AND_QUIT: list[BindingType] = [
+    Binding(
+        "question_mark", "app.help", "Help", key_display="?", tooltip="Every key of this screen"
+    ),
+    Binding("q", "app.quit", "Quit", tooltip="The run is kept for mcterm --resume"),
+]
+
+
+def key(keys: str, action: str, name: str, tooltip: str, shown: str | None = None) -> Binding:
+    """A key that the help and the palette list, and the footer leaves out."""
+    return Binding(keys, action, name, show=False, tooltip=tooltip, key_display=shown)
+
+
+class LiveScreen(Screen[None]):
+    HELP = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (38, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "pause", "Pause", tooltip="Stop or go on training"),
+        key("s", "step", "Step", "Pause, and make one move"),
+        key("n", "step(True)", "Next episode", "Pause, and finish one episode"),
+        key("left_square_bracket", "pace(-1)", "Slower", "Down to one move a second", "["),
+        key("right_square_bracket", "pace(1)", "Faster", "Up to flat out", "]"),
+        key("f", "flat_out", "Flat out", "Or back to the automatic pace"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._drawn: object = None
+
+    @property
+    def host(self) -> "McTermApp":
+        return cast("McTermApp", self.app)
+
+    def draw(self, views: tuple[View, ...]) -> None:
+        raise NotImplementedError
+
+    def watched(self) -> tuple[object, ...]:
+        """All that `draw` depends on, apart from keys."""
+        session = self.session
+        return session.views, session.compiling, session.rate, session.findings, session.failure
+
+    def redraw(self) -> None:
+        self._drawn = self.watched()
+        self.draw(self.session.views)
+
+    def on_mount(self) -> None:
+        self.set_interval(TICK, self.tick)
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def tick(self) -> None:
+        if self.is_current and self.watched() != self._drawn and self.host.frame_due():
+            self.redraw()
+
+    def state(self) -> list[Part]:
+        """A word for what the session is doing, and its pace."""
+        session = self.session
+        if session.paused:
+            return [("paused", "bold $text-warning"), ("  space goes on, s steps", "$text-muted")]
+        if session.compiling:
+            return [("compiling", "bold"), ("  slow only the first time", "$text-muted")]
+        pace = "automatic pace"
+        if session.pace:
+            pace = (
+                "flat out" if session.pace == FLAT_OUT else f"{brief(session.pace)} moves a second"
+            )
+        return [("training", "bold $text-primary"), (f"  {pace}", "$text-muted")]
+
+    def action_pause(self) -> None:
+        self.session.paused = not self.session.paused
+        self.session.wake()
+        self.redraw()
+
+    def action_step(self, whole_episode: bool = False) -> None:
+        self.session.paused = True
+        self.session.step(whole_episode=whole_episode)
+        self.redraw()
+
+    def action_pace(self, direction: int) -> None:
+        self.session.pace = next_pace(self.session.wanted_rate, direction)
+        self.redraw()
+
+    def action_flat_out(self) -> None:
+        self.session.pace = None if self.session.pace == FLAT_OUT else FLAT_OUT
+        self.redraw()

@@ -1,0 +1,98 @@
+"""What the app is asked to open. Working that out loads neither Textual nor Numba."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mcterm.errors import McTermError
+from mcterm.learn.settings import Settings
+from mcterm.maze.load import load_maze
+from mcterm.maze.model import Tile
+from mcterm.run.autosave import Slot
+from mcterm.run.runfile import is_run_file, read_header
+from mcterm.run.source import Source, open_source, refuse_reading_options
+from mcterm.ui.editor.document import MazeDocument
+
+if TYPE_CHECKING:
+    from mcterm.run.run import Run
+
+
+@dataclass(frozen=True)
+class Opening:
+    source: Source
+    settings: Settings
+    document: MazeDocument | None
+    run_file: Path | None = None
+    edit_first: bool = False
+    watching: bool = False
+    slot: Slot = field(default_factory=Slot)
+
+    def open_run(self) -> "Run":
+        from mcterm.run.run import Run
+        from mcterm.run.saving import load_run
+
+        if self.run_file is None:
+            return Run(self.source, self.settings)
+        run = load_run(self.run_file)
+        run.retune(self.settings)
+        return run
+
+
+def playing(name: str, reading: Mapping[str, Any], chosen: Mapping[str, Any]) -> Opening:
+    _refuse_standard_input(name)
+    if is_run_file(name):
+        refuse_reading_options(reading)
+        return _saved(Path(name), chosen)
+    source = open_source(name, **reading)
+    if source.reading is None or source.maze is None:
+        return Opening(source, source.settings(chosen), None)
+    document = MazeDocument(source.reading, **source.options)
+    has_ends = all(tile in source.maze.tiles for tile in (Tile.START, Tile.GOAL))
+    return Opening(source, source.settings(chosen), document, edit_first=not has_ends)
+
+
+def editing(name: str, reading: Mapping[str, Any], chosen: Mapping[str, Any]) -> Opening:
+    _refuse_standard_input(name)
+    if is_run_file(name):
+        return replace(playing(name, reading, chosen), edit_first=True)
+    options = {
+        option: reading[option] for option in ("legend", "start", "goal") if reading.get(option)
+    }
+    document = MazeDocument.open(name, **options)
+    source = Source(name, document.maze, options)
+    return Opening(source, source.settings(chosen), document, edit_first=True)
+
+
+def watching(path: Path) -> Opening:
+    return replace(_saved(path, {}), document=None, watching=True)
+
+
+def resuming(chosen: Mapping[str, Any]) -> Opening:
+    """The run and the edits of the app that was last closed, cut off or killed."""
+    slot = Slot.newest()
+    opening = _saved(slot.run_file, chosen) if slot.run_file else None
+    edits = load_maze(str(slot.edits)).maze if slot.edits else None
+    maze = edits or (opening and opening.source.maze)
+    if maze is None:
+        assert opening is not None
+        return replace(opening, slot=slot)
+    document = MazeDocument.recovered(slot.document, maze, is_edited=edits is not None)
+    if opening is None:
+        source = Source(str(document.path or "untitled"), maze)
+        opening = Opening(source, source.settings(chosen), None)
+    is_unfinished = edits is not None and (not slot.run_file or edits != opening.source.maze)
+    return replace(opening, document=document, slot=slot, edit_first=is_unfinished)
+
+
+def _saved(path: Path, chosen: Mapping[str, Any]) -> Opening:
+    header = read_header(path)
+    document = header.source.maze and MazeDocument(header.source.maze)
+    return Opening(header.source, header.settings.changed(chosen), document, path)
+
+
+def _refuse_standard_input(name: str) -> None:
+    if name == "-":
+        raise McTermError(
+            "the app needs standard input for keys; mcterm train - reads a maze from it"
+        )

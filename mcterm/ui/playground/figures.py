@@ -1,0 +1,56 @@
+"""The numbers that say how a run is going."""
+
+import math
+from typing import Any
+
+from mcterm.run.session import View
+from mcterm.run.snapshot import Snapshot
+from mcterm.run.words import brief, count, figure
+from mcterm.ui.text import Part
+
+Rows = list[tuple[str, Part]]
+
+
+def progress(view: View, rate: float) -> Rows:
+    snapshot, tally = view.snapshot, view.snapshot.tally
+    rows: Rows = [
+        ("episodes", whole(tally["episodes"])),
+        ("steps", whole(view.steps)),
+        ("steps a second", brief(round(rate))),
+        ("ε", f"{snapshot.epsilon:.3g}"),
+        ("coverage", f"{math.floor(100 * snapshot.coverage)}%"),
+    ]
+    if snapshot.task.world is None:
+        rows.append(("states met", whole(len(snapshot.q))))
+    else:
+        rows.append(("error in Q", figure(snapshot.error, 3)))
+    return rows + [(noun, whole(tally[noun])) for noun in ("stalls", "rollbacks") if tally[noun]]
+
+
+def standing(snapshot: Snapshot) -> Rows:
+    """The greedy policy against the optimal one."""
+    task, route = snapshot.task, snapshot.route
+    world: Any = task.world
+    if task.referee is None or route is None:
+        return []
+    if not task.has_route:
+        return [("optimal route", ("none", "$text-error"))]
+    style, best = "bold $text-success" if snapshot.is_optimal else "bold", task.referee.best
+    if world.table.deterministic and hasattr(world, "maze"):
+        greedy = count(route.moves, "move") if route.won else "loops" if route.loops else "dies"
+        if not snapshot.counts[route.states[0]].any():
+            greedy = "not yet"
+        optimal = count(int(task.optimal_steps or 0), "move")
+        return [("greedy route", (greedy, style)), ("optimal route", optimal)]
+    rows: Rows = [
+        ("greedy return", (figure(snapshot.greedy_return), style)),
+        ("optimal return", figure(best.mean_return)),
+    ]
+    if not math.isnan(snapshot.success):
+        wins = {"greedy": snapshot.success, "optimal": best.success, "random": task.random_success}
+        rows += [(f"{policy} wins", f"{share:.2%}") for policy, share in wins.items()]
+    return rows
+
+
+def whole(number: int) -> str:
+    return f"{number:,}" if number < 10**7 else brief(number)

@@ -1,0 +1,65 @@
+"""The two times that the robot on the screen is not the one in training."""
+
+import time
+from typing import TYPE_CHECKING
+
+from mcterm.run.snapshot import Snapshot
+from mcterm.run.words import count, figure
+from mcterm.ui.playground.stage import States
+from mcterm.ui.text import Part
+
+if TYPE_CHECKING:
+    from mcterm.run.driving import Drive
+    from mcterm.run.evaluation import Evaluation
+
+_MOVES_A_SECOND, _LONGEST_SECONDS = 10, 5
+
+
+class Replay:
+    """The greedy policy, move by move. Until `begin`, it is still being worked out."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.evaluation: Evaluation | None = None
+        self._began = 0.0
+
+    def begin(self, evaluation: "Evaluation", snapshot: Snapshot) -> None:
+        self.evaluation, self.snapshot, self._began = evaluation, snapshot, time.monotonic()
+
+    def skip(self) -> None:
+        self._began -= _LONGEST_SECONDS
+
+    @property
+    def states(self) -> States:
+        if self.evaluation is None or not hasattr(self.snapshot.task.world, "maze"):
+            return ()
+        walk = self.evaluation.walk
+        rate = max(_MOVES_A_SECOND, len(walk) / _LONGEST_SECONDS)
+        return walk[: 1 + int((time.monotonic() - self._began) * rate)]
+
+    @property
+    def is_over(self) -> bool:
+        return self.evaluation is not None and len(self.states) in (0, len(self.evaluation.walk))
+
+    def status(self) -> list[Part]:
+        if self.evaluation is None or not self.is_over:
+            move = f"  move {len(self.states) - 1:,}, enter skips" if len(self.states) else ""
+            return [("evaluating", "bold $text-accent"), (move, "$text-muted")]
+        style = "bold $text-success" if self.evaluation.is_optimal else "bold $text-warning"
+        return ["Verdict: ", (self.evaluation.verdict, style), ("  esc trains on", "$text-muted")]
+
+
+class Driving:
+    def __init__(self, snapshot: Snapshot, drive: "Drive") -> None:
+        self.snapshot, self.drive = snapshot, drive
+
+    @property
+    def states(self) -> States:
+        return self.drive.states
+
+    def status(self) -> list[Part]:
+        so_far = (
+            f"  {count(len(self.drive.actions), 'move')}, reward {figure(sum(self.drive.rewards))}"
+        )
+        keys = "  arrows steer, enter stops and learns, esc gives up"
+        return [("driving", "bold $text-accent"), so_far, (keys, "$text-muted")]

@@ -1,0 +1,311 @@
+"""The main screen."""
+
+import time
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Footer
+
+from mcterm.errors import printable
+from mcterm.run.charts import curve
+from mcterm.run.session import Session, View
+from mcterm.run.snapshot import LAYERS, Snapshot
+from mcterm.run.words import aligned
+from mcterm.ui.live import LiveScreen
+from mcterm.ui.maze_view import MazeView
+from mcterm.ui.opening import Opening
+from mcterm.ui.playground import figures, keys
+from mcterm.ui.playground.inspector import Inspector
+from mcterm.ui.playground.modes import Driving, Replay
+from mcterm.ui.playground.stage import Stage, walked
+from mcterm.ui.plots import Chart, Sparkline
+from mcterm.ui.text import Heading, Line, Lines, Part, facts
+
+if TYPE_CHECKING:
+    from mcterm.learn.memory import Played
+
+# Figures that changed on every frame could not be read.
+_FIGURE_SECONDS = 0.15
+# Training that took longer than this is not thrown away without asking.
+_PRECIOUS_SECONDS = 20
+
+
+class Playground(LiveScreen):
+    HELP = keys.HELP
+    BINDINGS: ClassVar[list[BindingType]] = keys.BINDINGS
+
+    def __init__(self, session: Session, opening: Opening) -> None:
+        super().__init__(session)
+        self.opening, self.stage = opening, Stage(opening.source.maze)
+        self.mode: Replay | Driving | None = None
+        self.inspector = Inspector()
+        self._heading, self._status = Heading(), Line(classes="status")
+        self._figures, self._scores, self._sparkline = Lines(), Lines(id="scores"), Sparkline()
+        self._charts = {name: Chart() for name in ("error", "coverage")}
+        self._figures_due, self._had_views = 0.0, False
+
+    def compose(self) -> ComposeResult:
+        yield self._heading
+        with Horizontal():
+            yield self.stage
+            with Vertical(id="side"):
+                yield self._figures
+                yield self.inspector
+                yield self._sparkline
+                yield from self._charts.values()
+        yield self._scores
+        yield self._status
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.host.serve, self.session)
+
+    def on_unmount(self) -> None:
+        self.session.stop()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.session.views[0].snapshot
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if self.opening.watching and action in keys.CHANGING:
+            return False
+        if action == "edit":
+            return self.opening.document is not None
+        if action in ("pause", "pace", "flat_out", "open"):
+            return True
+        if not self.session.views:
+            return None
+        world = self.snapshot.task.world
+        if action in keys.FOR_MAZES:
+            return hasattr(world, "maze")
+        return world is not None or action not in ("update", "layer")
+
+    def tick(self) -> None:
+        # Screens that show the run live let it go on; the rest, and a replay, keep it still.
+        covered = any(getattr(each, "HOLDS_THE_RUN", False) for each in self.app.screen_stack)
+        if self.session.held != (held := covered or self.mode is not None):
+            self.session.held = held
+            self.session.wake()
+        super().tick()
+
+    def watched(self) -> tuple[object, ...]:
+        document, replay = (
+            self.opening.document,
+            self.mode if isinstance(self.mode, Replay) else None,
+        )
+        return (
+            *super().watched(),
+            replay and (replay.evaluation, len(replay.states)),
+            document and (document.warning, document.dirty),
+            getattr(self.session, "news", None),
+        )
+
+    def draw(self, views: tuple[View, ...]) -> None:
+        document, source = (
+            self.opening.document,
+            views[0].snapshot.task.source if views else self.opening.source,
+        )
+        unsaved = "  unsaved edits" if document and document.dirty else ""
+        self._heading.set(
+            printable(source.title), views[0].snapshot.method if views else "", unsaved
+        )
+        self._status.set(*self._status_parts())
+        inspecting = self.inspector.cursor is not None
+        self.inspector.display, self._sparkline.display = inspecting, not inspecting
+        if not views:
+            return
+        if not self._had_views:
+            self._had_views = True
+            self.refresh_bindings()
+        snapshot = self.mode.snapshot if self.mode else views[0].snapshot
+        states = self.mode.states if self.mode else walked(views[0])
+        world: Any = snapshot.task.world
+        self.inspector.follow(snapshot)
+        self.stage.show(
+            snapshot, states, cursor=self.inspector.cursor, **({"route": ()} if self.mode else {})
+        )
+        if self.stage.maze_view:
+            self.stage.maze_view.follow = "cursor" if inspecting else "robot"
+        if inspecting:
+            self.inspector.show(snapshot, world.phase(states[-1]) if len(states) else 0)
+        is_moving = self.session.rate > 0 and not (self.session.paused or self.mode)
+        if time.monotonic() >= self._figures_due or not is_moving:
+            self._figures_due = time.monotonic() + _FIGURE_SECONDS
+            self._draw_figures(views[0], is_moving)
+
+    def _draw_figures(self, view: View, is_moving: bool) -> None:
+        snapshot, rate = view.snapshot, self.session.rate * is_moving
+        rows = figures.standing(snapshot)
+        rows += [("", "")] * bool(rows) + figures.progress(view, rate)
+        if self.inspector.cursor is not None and self.has_class("-short"):
+            rows = rows[:2]
+        self._figures.set(*facts(rows, self._figures.size.width or 26))
+        self._sparkline.show(snapshot.recent_lengths, snapshot.task.optimal_steps)
+        for name, chart in self._charts.items():
+            chart.visible = self.stage.legend.display
+            chart.show(curve(snapshot, name))
+        replay = self.mode if isinstance(self.mode, Replay) else None
+        table = aligned(replay.evaluation.table()) if replay and replay.evaluation else []
+        self._scores.display = bool(table)
+        if table:
+            self._scores.set((table[0], "$text-muted"), "".join(f"\n{line}" for line in table[1:]))
+
+    def _status_parts(self) -> list[Part]:
+        session, document = self.session, self.opening.document
+        if self.mode:
+            return self.mode.status()
+        word, news = getattr(session, "news", ("", ""))
+        parts = [(word, "bold $text-primary")] if word and not session.paused else self.state()
+        warning = news or session.failure or (document and document.warning)
+        if session.views and not self.snapshot.task.has_route:
+            parts, warning = (
+                [("no route", "bold $text-error")],
+                "No goal can be reached. m edits the maze",
+            )
+        if warning:
+            return [parts[0], (f"  {warning}", "$text-warning")]
+        if self.inspector.cursor is not None:
+            return [parts[0], ("  arrows move, enter pins the cell, esc closes", "$text-muted")]
+        if session.findings:
+            return [parts[0], (f"  {session.findings[0].title}. d says why", "bold $text-warning")]
+        if session.views and self.snapshot.is_optimal:
+            parts.append(("  Solved: e replays the policy", "$text-success"))
+        return parts
+
+    def action_pause(self) -> None:
+        if self.mode:
+            self.mode, self.session.paused = None, False
+        super().action_pause()
+
+    def action_step(self, whole_episode: bool = False) -> None:
+        self.mode = None
+        super().action_step(whole_episode)
+
+    def action_back(self) -> None:
+        if self.mode is None:
+            self.inspector.cursor = None
+        self.mode = None
+        self.redraw()
+
+    @work(group="evaluate", exclusive=True)
+    async def action_evaluate(self) -> None:
+        if isinstance(self.mode, Replay):
+            self.action_back()
+            return
+        self.mode = replay = Replay(self.snapshot)
+        self.redraw()
+        seed = time.time_ns() % 2**32
+        job = self.session.submit(lambda run: (run.evaluate(seed), Snapshot.of(run)))
+        if found := await self.host.outcome(job):
+            replay.begin(*found)
+
+    def action_layer(self, name: str = "") -> None:
+        """Picking the actions layer again goes through the four moves one by one."""
+        stage, names = self.stage, list(LAYERS)
+        if name == stage.layer_name == "actions":
+            stage.move = {None: 0, 0: 1, 1: 2, 2: 3, 3: None}[stage.move]
+        else:
+            stage.move = None
+        stage.layer_name = name or names[(names.index(stage.layer_name) + 1) % len(names)]
+        self.session.layer = stage.layer_name
+        self.redraw()
+
+    def action_inspect(self) -> None:
+        world: Any = self.snapshot.task.world
+        is_open = self.inspector.cursor is not None
+        self.inspector.cursor = None if is_open else self.inspector.pinned or world.maze.starts[0]
+        self.redraw()
+
+    def on_maze_view_clicked(self, event: MazeView.Clicked) -> None:
+        if self.session.views:
+            self.inspector.cursor = event.cell
+            self.redraw()
+
+    def action_drive(self) -> None:
+        from mcterm.run.driving import Drive
+
+        self.mode = Driving(self.snapshot, Drive(self.snapshot.task.shaped_table))
+        self.redraw()
+
+    def action_arrow(self, direction: int) -> None:
+        world: Any = self.snapshot.task.world
+        if isinstance(self.mode, Driving):
+            self.mode.drive.act(world.directions.index(direction))
+            if self.mode.drive.is_over:
+                self.action_enter()
+        elif self.inspector.cursor is not None:
+            self.inspector.move(direction, world.shape)
+        elif self.stage.maze_view:
+            self.stage.maze_view.action_pan(*((0, -1), (1, 0), (0, 1), (-1, 0))[direction])
+        self.redraw()
+
+    def action_enter(self) -> None:
+        mode = self.mode
+        if isinstance(mode, Replay):
+            mode.skip()
+        elif isinstance(mode, Driving):
+            self.mode = None
+            if mode.drive.actions and mode.snapshot.task is self.snapshot.task:
+                self.action_update(mode.drive.played())
+        elif self.inspector.cursor is not None:
+            self.inspector.pin()
+        self.redraw()
+
+    def action_update(self, driven: "Played | None" = None) -> None:
+        from mcterm.ui.lab.update import UpdateScreen
+
+        self.mode = None
+        self.app.push_screen(UpdateScreen(self.session, driven))
+
+    def action_charts(self) -> None:
+        from mcterm.ui.lab.charts import ChartScreen
+
+        self.mode = None
+        self.app.push_screen(ChartScreen(self.session))
+
+    def action_tune(self) -> None:
+        from mcterm.ui.lab.tuning import TuningPanel
+
+        self.mode = None
+        self.app.push_screen(TuningPanel(self.host))
+
+    def action_edit(self) -> None:
+        self.mode = None
+        self.host.action_edit()
+
+    def action_open(self) -> None:
+        self.host.action_open()
+
+    @work(group="ask")
+    async def action_doctor(self) -> None:
+        from mcterm.ui.lab.doctor import consult
+
+        self.mode = None
+        await consult(self.host, can_fix=not self.opening.watching)
+
+    @work(group="ask")
+    async def action_race(self) -> None:
+        from mcterm.ui.lab.race import arrange_race
+
+        await arrange_race(self.host, self.snapshot)
+
+    @work(group="ask")
+    async def action_export(self) -> None:
+        from mcterm.ui.lab.export import offer_export
+
+        await offer_export(self.host, self.snapshot)
+
+    @work(group="ask")
+    async def action_reset(self) -> None:
+        from mcterm.ui.dialogs import Choice, ChoiceDialog
+
+        choices = [Choice("c", "Carry on", False), Choice("r", "Reset", True)]
+        warning = f"This forgets {self.snapshot.seconds:.0f} seconds of training."
+        is_cheap = self.snapshot.seconds < _PRECIOUS_SECONDS
+        if is_cheap or await self.app.push_screen_wait(ChoiceDialog("Reset?", warning, choices)):
+            self.mode = None
+            await self.host.outcome(self.host.restart(self.snapshot.settings))
