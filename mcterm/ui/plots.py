@@ -118,11 +118,16 @@ class Chart(Plot):
 
     def show(self, curve: Curve) -> None:
         old, self._curve = self._curve, curve
-        if old is None or (old.title, old.best, old.marks) != (
-            curve.title,
-            curve.best,
-            curve.marks,
-        ) or not np.array_equal(old.values, curve.values, equal_nan=True):
+        if (
+            old is None
+            or (old.title, old.best, old.marks)
+            != (
+                curve.title,
+                curve.best,
+                curve.marks,
+            )
+            or not np.array_equal(old.values, curve.values, equal_nan=True)
+        ):
             self.redraw()
 
     def draw(self, width: int, height: int) -> list[Row]:

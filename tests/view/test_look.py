@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from rich.terminal_theme import TerminalTheme
 
+from mcterm.run.scale import steady_scale
 from mcterm.ui.look import Ink
 from mcterm.ui.look.ascii_only import to_ascii
 from mcterm.ui.look.palette import palette
-from mcterm.run.scale import steady_scale
 
 _COLOURS = "000000 cd0000 00cd00 cdcd00 0000ee cd00cd 00cdcd e5e5e5 "
 _COLOURS += "7f7f7f ff0000 00ff00 ffff00 5c5cff ff00ff 00ffff ffffff"
