@@ -19,7 +19,7 @@ def fields(run: Run) -> dict[str, Any]:
     task, greedy, evaluation = run.task, run.showing(), run.evaluate()
     best, tally = task.referee and task.referee.best, run.learner.tally
     physics = task.world.physics if isinstance(task.world, MazeWorld) else None
-    found = {
+    found: dict[str, Any] = {
         "settings": asdict(task.settings) | (asdict(physics) if physics else {}),
         "method": run.method,
         "stop": run.stop,

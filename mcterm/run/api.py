@@ -20,7 +20,7 @@ WorldName = str | os.PathLike[str] | Maze
 
 def open_run(world: WorldName, **options: Any) -> Run:
     """A run that has not begun, or a saved one as it stood, with any settings given changed."""
-    initial_q = options.pop("initial_q") if np.ndim(options.get("initial_q")) else None
+    initial_q = options.pop("initial_q") if np.ndim(options.get("initial_q", 0)) else None
     if isinstance(world, Maze) or not is_run_file(world):
         source, chosen = _opened(world, options)
         return Run(source, source.settings(chosen), initial_q)

@@ -119,7 +119,8 @@ def _wrong_optimum(patient: _Patient) -> Iterator[Finding]:
             "pit",
             "The rewards make a pit the best choice",
             f"The optimal policy ends in one after {count(best.route.moves, 'move')}, for a return "
-            f"of {figure(best.route.earned)}. The goal, {patient.shortest:,} moves away, pays less.",
+            f"of {figure(best.route.earned)}. The goal, {patient.shortest:,} moves away, pays "
+            "less.",
             "Let a pit cost more than any route to the goal.",
             {"pit_reward": None} if patient.settings.pit_reward is not None else rewards,
         )
@@ -127,8 +128,8 @@ def _wrong_optimum(patient: _Patient) -> Iterator[Finding]:
         yield Finding(
             "wandering",
             "The rewards make it best never to arrive",
-            f"A step pays {figure(physics.step_reward)} and the goal {figure(physics.goal_reward)}, "
-            "so the optimal policy walks in circles.",
+            f"A step pays {figure(physics.step_reward)} and the goal "
+            f"{figure(physics.goal_reward)}, so the optimal policy walks in circles.",
             "Make each step cost something.",
             rewards,
         )
@@ -192,7 +193,8 @@ def _never_arrives(patient: _Patient) -> Iterator[Finding]:
             "never",
             "The goal is never reached",
             f"None of {patient.run.episodes:,} episodes got there, and {patient.coverage:.0%} of "
-            "the state-action pairs have a return. Monte Carlo learns only from returns it has seen.",
+            "the state-action pairs have a return. Monte Carlo learns only from returns it has "
+            "seen.",
             *patient.start_everywhere(),
         )
 
@@ -257,8 +259,8 @@ def _collapsed(patient: _Patient) -> Iterator[Finding]:
             "collapsed",
             "It collapsed after converging",
             f"The greedy policy was optimal at episode {rows['episodes'][good[-1]]:,.0f}. It now "
-            f"returns {figure(patient.greedy.mean_return)} against {figure(patient.best.mean_return)}"
-            f". With α {step_size:g}, a few unlucky episodes can overturn all before them.",
+            f"returns {figure(patient.greedy.mean_return)} against "
+            f"{figure(patient.best.mean_return)}. With α {step_size:g}, a few unlucky episodes can overturn all before them.",
             "Let the step size fall.",
             {"step_size_end": float(f"{step_size / 1000:.1g}")},
         )

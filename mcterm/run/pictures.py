@@ -123,7 +123,7 @@ def _draw_maze(axes: Axes, snapshot: Snapshot, world: MazeWorld, scale: Normaliz
         policy = snapshot.grid("policy")
         rows, cols = np.nonzero(is_floor & ~np.isnan(policy))
         down, right = np.array(MOVES)[policy[rows, cols].astype(int)].T * 0.4
-        style = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "middle"}
+        style: Any = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "middle"}
         axes.quiver(cols, rows, right, down, color="#00000070", width=0.004, **style)
     if cells := snapshot.route_cells.tolist():
         axes.plot(*np.transpose(cells)[::-1], color="white", lw=np.clip(45 / side, 0.7, 3))

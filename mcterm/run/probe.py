@@ -39,7 +39,7 @@ def probe(task: Task) -> Probe:
     length = float(walks.lengths.mean())
     return Probe(
         mean_length=length,
-        success=float(table.is_win(walks.last_states).mean()),
+        success=float(table.is_win(walks.last_states.astype(np.uint32)).mean()),
         evenness=evenness + 0.0,
         # Twice the mean lets most random episodes finish.
         step_limit=min(_rounded(max(2 * length, 4 * (task.shortest or 1))), MAX_STEP_LIMIT),

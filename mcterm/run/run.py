@@ -56,7 +56,8 @@ class Run:
         self.task = make_task(source, settings, has_prior=self.has_prior)
         if self.task.world is None and self.has_prior:
             raise McTermError(f"{source.name} has no fixed set of states for an initial_q array")
-        self.learner = self.task.new_learner(self.task.world and self.task.first_q(initial_q))
+        first_q = self.task.first_q(initial_q) if self.task.world else None
+        self.learner = self.task.new_learner(first_q)
         self.log = History(self.task)
         self.changes: list[Change] = []
         self.seconds = 0.0
@@ -114,7 +115,7 @@ class Run:
     def advance(
         self, last_step: int = NEVER, last_episode: int = NEVER, seconds: float = BATCH_SECONDS
     ) -> bool:
-        """Train one short batch. Returns whether it ended on a mark that found the policy optimal."""
+        """Train one short batch. Returns whether it ended on a mark with an optimal policy."""
         began, first_step = time.perf_counter(), self.steps
         batch = max(1, int(self._batch * min(1, seconds / BATCH_SECONDS)))
         self.learner.train(min(last_step, self.log.next_mark, first_step + batch), last_episode)
@@ -187,7 +188,7 @@ class Run:
     def showing(self) -> Showing | None:
         """The referee's view of the greedy policy. It is good until the next training."""
         learner, referee = self.learner, self.task.referee
-        return referee and referee.showing(learner.greedy_action, lambda: learner.policy)
+        return referee.showing(learner.greedy_action, lambda: learner.policy) if referee else None
 
     def evaluate(self, seed: int = 0) -> "Evaluation":
         """Try the greedy policy out. Training and its random numbers are not touched."""
