@@ -113,7 +113,7 @@ class Learner(ABC):
         return (self.memory.greedy[: self.states] & np.uint32(PAIR)) - first_pairs
 
     def greedy_action(self, state: int) -> int:
-        return int(self.memory.greedy.data[state] & PAIR) % self.actions
+        return int((self.memory.greedy.data[state] & PAIR) % self.actions)
 
     def has_no_idea(self, states: NDArray[np.uint32]) -> bool:
         return bool((self.memory.greedy[states] >= UNKNOWN).all())

@@ -18,7 +18,8 @@ Record = Any  # one element of a structured array, whose fields are read as attr
 
 class Memory(NamedTuple):
     q: Floats  # [pair]
-    count: Floats  # [pair] returns behind each value, or their weight off-policy
+    # [pair] returns behind each value, or their weight off-policy
+    count: Floats  # type: ignore[assignment]
     greedy: NDArray[np.uint32]  # [state] see policy.py
     # The rest are empty unless the method needs them.
     counted_at: NDArray[np.uint32]  # [pair] the move of this episode whose visit counts

@@ -83,7 +83,7 @@ class Settings:
         "auto", "learning", "which visits in an episode count; last is a common tutorial bug",
         "auto first every last")
     switch_after: int | None = _setting(
-        None, "learning", "go from first-visit to every-visit after this many episodes (auto: never)",
+        None, "learning", "go from first- to every-visit after this many episodes (auto: never)",
         (0, _MANY))
     step_size: float | None = _setting(
         None, "learning", "α for constant and TD updates (auto: 0.1)", (1e-9, 1.0))
@@ -181,7 +181,8 @@ class Settings:
 
     def differences(self, other: "Settings") -> dict[str, Any]:
         """The values here that `other` does not share."""
-        return {name: value for name, value in asdict(self).items() if value != getattr(other, name)}
+        mine = asdict(self)
+        return {name: value for name, value in mine.items() if value != getattr(other, name)}
 
 
 SPECS: dict[str, Spec] = {entry.name: entry.metadata["spec"] for entry in fields(Settings)}
@@ -207,7 +208,9 @@ PRESETS = {
 }
 
 
-def settings_for(chosen: Mapping[str, Any], from_file: Mapping[str, float] | None = None) -> Settings:
+def settings_for(
+    chosen: Mapping[str, Any], from_file: Mapping[str, float] | None = None
+) -> Settings:
     """What the user chose, over what the maze file sets, over the preset."""
     preset = Settings(preset=chosen.get("preset", "auto")).preset
     return PRESETS[preset].changed({**(from_file or {}), **chosen})

@@ -125,7 +125,8 @@ class SteppedLearner(Learner):
             raise McTermError(f"over {MAX_PAIRS:,} state-action pairs; use fewer --buckets")
         rows = 1 << (states - 1).bit_length()
         larger = self._new_memory(np.full((rows, self.actions), self.settings.initial_q))
-        for new, old in zip(larger, self.memory, strict=True):
+        for name, new in larger._asdict().items():
+            old = getattr(self.memory, name)
             new[: len(old)] = old[: len(new)]
         self.memory = larger
 

@@ -116,8 +116,9 @@ class TableLearner(Learner):
         track, frontier = self._track, self._frontier._asdict()
         longest = int(track.robots["length"].max())
         del frontier["stride"]
-        lanes = {"pairs": track.pairs[:, :longest], "rewards": track.rewards[:, :longest]}
-        return super().arrays() | frontier | lanes | {"robots": track.robots, "turn": track.turn}
+        lanes: Arrays = {"robots": track.robots, "turn": track.turn}
+        lanes |= {"pairs": track.pairs[:, :longest], "rewards": track.rewards[:, :longest]}
+        return super().arrays() | frontier | lanes
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         track, robots = self._track, arrays.get("robots", np.empty(0))

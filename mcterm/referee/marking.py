@@ -107,10 +107,10 @@ class Referee:
         fair = np.isfinite(best.returns)
         got, want = showing.returns[fair], best.returns[fair]
         if table.deterministic:
-            earns_enough = (got >= want - 1e-12 * np.abs(want)).all()
+            earns_enough = bool((got >= want - 1e-12 * np.abs(want)).all())
         else:
-            got, want = got @ table.start_chance[fair], want @ table.start_chance[fair]
-            earns_enough = got >= want - TOLERANCE * np.abs(want) - 1e-12
+            mean, target = (float(returns @ table.start_chance[fair]) for returns in (got, want))
+            earns_enough = mean >= target - TOLERANCE * abs(target) - 1e-12
         if not (earns_enough and fair.any()):
             return False
         # Far from the goal a discount leaves all returns alike, even that of never arriving.

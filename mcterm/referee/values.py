@@ -129,7 +129,7 @@ def _endless_states(
 
 def policy_values(table: Table, policy: Policy | Floats, discount: Discount) -> Floats:
     parts = discount.split(table.under(policy))
-    return np.sum([chain_values(part, gamma) for part, gamma in parts], axis=0)
+    return np.asarray(np.sum([chain_values(part, gamma) for part, gamma in parts], axis=0))
 
 
 def action_values(table: Table, policy: Policy, discount: Discount) -> Floats:
@@ -167,7 +167,7 @@ def _cheapest_routes(table: Table) -> Policy:
     after, reward = table.next_state, table.reward
     if not table.deterministic:
         moves = table.move[np.arange(actions), table.likeliest]
-        after, reward = (np.take_along_axis(array, moves, axis=1) for array in (after, reward))
+        after, reward = np.take_along_axis(after, moves, 1), np.take_along_axis(reward, moves, 1)
     cost = np.maximum(-reward, 1e-6)
     # Any route to a win comes before any loss; policy iteration decides if that is right.
     cost[after >= states + table.wins] += cost.sum()
@@ -176,7 +176,7 @@ def _cheapest_routes(table: Table) -> Policy:
         (cost.ravel(), np.minimum(after, states).ravel().view(np.int32), offsets),
         shape=(states + 1, states + 1),
     ).T.tocsr()
-    distance = dijkstra(backwards, indices=states)
+    distance = dijkstra(backwards, indices=[states], min_only=True)
     del backwards
     cost += distance.take(after, mode="clip")
-    return cost.argmin(axis=1).astype(np.min_scalar_type(actions))
+    return np.asarray(cost.argmin(axis=1), np.min_scalar_type(actions))

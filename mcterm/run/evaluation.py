@@ -78,7 +78,7 @@ def evaluate(run: Run, seed: int) -> Evaluation:
         verdict = f"{figure(best - got)} short of the optimal return"
     else:
         verdict = "may wander for ever"
-    scores = (
+    greedy_score, random_score = (
         Score(
             len(each.returns),
             share_of(table.is_win(each.last_states)) if table.wins else None,
@@ -88,7 +88,7 @@ def evaluate(run: Run, seed: int) -> Evaluation:
         for each in (greedy, random)
     )
     ceiling = task.referee.ceiling(task.world.time_limit)
-    return Evaluation(verdict, is_optimal, greedy.first_walk, *scores, *ceiling)  # type: ignore[arg-type]
+    return Evaluation(verdict, is_optimal, greedy.first_walk, greedy_score, random_score, *ceiling)
 
 
 def play(task: Task, policy: Policy | Floats, seed: int, limit: int | None = None) -> Samples:

@@ -57,7 +57,7 @@ class Prediction:
 def predict(
     source: Source, settings: Settings, policy: PolicyChoice, episodes: int | None = None
 ) -> Prediction:
-    """With importance sampling, episodes follow an ε-soft version of the policy: random by default."""
+    """With importance sampling, episodes follow the policy ε-softly, and ε is 1 unless set."""
     off_policy = settings.importance != "off"
     defaults = {
         "update": "constant" if settings.step_size else "average",
@@ -86,7 +86,7 @@ def predict(
     if not off_policy:
         table, target = table.under(chosen), np.zeros(table.states, np.intp)
     elif chosen.ndim == 1:
-        target = chosen
+        target = chosen.astype(np.intp)
     else:
         raise McTermError("importance sampling needs a policy with one action for each state")
     first_q = np.full((table.states, table.actions), settings.initial_q)

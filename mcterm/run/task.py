@@ -1,5 +1,6 @@
 """From a source and its settings to a world, a definite method, a learner and a referee."""
 
+from contextlib import closing
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -46,12 +47,12 @@ class Task:
 
     @cached_property
     def referee(self) -> Referee | None:
-        return self.world and Referee(self.world.table, self.discount)
+        return Referee(self.world.table, self.discount) if self.world else None
 
     @cached_property
     def optimal_steps(self) -> float | None:
         """Of the optimal policy, or the shortest route if the rewards lead that one elsewhere."""
-        return self.referee and (self.referee.best.steps or self.shortest)
+        return (self.referee.best.steps or self.shortest) if self.referee else None
 
     @cached_property
     def value_range(self) -> tuple[float, float]:
@@ -142,9 +143,10 @@ class Task:
 
 def make_task(source: Source, settings: Settings, *, has_prior: bool = False) -> Task:
     world = _world(source, settings)
-    shortest = world and fewest_moves(world.table)
-    if settings.step_limit is None and settings.step_limit_routes and shortest and world.can_repeat:  # type: ignore[union-attr]
-        limit = min(max(1, round(settings.step_limit_routes * shortest)), MAX_STEP_LIMIT)
+    shortest = fewest_moves(world.table) if world else None
+    routes = settings.step_limit_routes
+    if settings.step_limit is None and routes and shortest and world and world.can_repeat:
+        limit = min(max(1, round(routes * shortest)), MAX_STEP_LIMIT)
         settings = replace(settings, step_limit=limit)
     kind = Kind(None)
     if world is not None:
@@ -173,5 +175,5 @@ def _world(source: Source, settings: Settings) -> World | None:
                 f"{dashed(name)} is for maze files; Gymnasium sets the rules of {source.name}, "
                 "which --env-option can change"
             )
-    with make_env(source.name, source.options) as env:
+    with closing(make_env(source.name, source.options)) as env:
         return table_world(env)

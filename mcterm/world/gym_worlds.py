@@ -19,7 +19,7 @@ from mcterm.world.table import Table
 Env = gym.Env[Any, Any]
 
 _TAXI_ACTIONS = ("south", "north", "east", "west", "pick up", "drop off")
-_LAKE_TILES = {b"S": Tile.START, b"G": Tile.GOAL, b"H": Tile.PIT}
+_LAKE_TILES: dict[Any, Tile] = {b"S": Tile.START, b"G": Tile.GOAL, b"H": Tile.PIT}
 
 
 def is_registered(env_id: str) -> bool:
@@ -61,9 +61,9 @@ def table_world(env: Env) -> World | None:
         names = _TAXI_ACTIONS if isinstance(game, TaxiEnv) else map(str, range(table.actions))
         shape = (int(game.observation_space.n),)
         return World(table, shape, position, endings, tuple(names), limit)
-    names = (MOVE_NAMES[direction] for direction in directions)
+    moves = tuple(MOVE_NAMES[direction] for direction in directions)
     return MazeWorld(
-        table, maze.tiles.shape, position, endings, tuple(names), limit,
+        table, maze.tiles.shape, position, endings, moves, limit,
         maze=maze, directions=directions,
     )  # fmt: skip
 

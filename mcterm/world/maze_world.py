@@ -97,7 +97,8 @@ def maze_world(maze: Maze, physics: Physics | None = None) -> MazeWorld:
     if Tile.CLIFF in tiles:
         falls = entered == Tile.CLIFF
         after[falls] = _nearest_start(maze)[after[falls]]
-    ending = np.select([tiles == Tile.GOAL, tiles == Tile.PIT], np.uint8([Ending.GOAL, Ending.PIT]))
+    ending = np.zeros_like(tiles)
+    ending[tiles == Tile.GOAL], ending[tiles == Tile.PIT] = Ending.GOAL, Ending.PIT
     if guards.size:
         after, ending = _add_guards(after, ending, guards)
 

@@ -5,11 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
+from gymnasium import Env, spaces
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
-from mcterm.world.gym_worlds import Env
 
 Key = Any  # a tuple of whole numbers
 
@@ -25,7 +24,7 @@ class SteppedWorld:
     each side, so that the bulk is covered finely and an outlier stretches nothing.
     """
 
-    def __init__(self, env: Env, buckets: int, seed: int) -> None:
+    def __init__(self, env: Env[Any, Any], buckets: int, seed: int) -> None:
         assert isinstance(env.action_space, spaces.Discrete)
         self.env, self.actions = env, int(env.action_space.n)
         first = int(env.action_space.start)

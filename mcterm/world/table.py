@@ -45,9 +45,9 @@ class Table:
         one, which is where Gymnasium's slippery worlds list the intended move."""
         outcomes = self.move.shape[1]
         nearness = -abs(np.arange(outcomes) - outcomes // 2) * 1e-9
-        return np.argmax(self.chance + nearness, axis=2)
+        return np.asarray(np.argmax(self.chance + nearness, axis=2))
 
-    def is_win(self, state: NDArray[np.uint32] | int) -> NDArray[np.bool_]:
+    def is_win(self, state: NDArray[np.integer] | int) -> NDArray[np.bool_]:
         return np.logical_and(state >= self.states, state < self.states + self.wins)
 
     def first_state(self, dice: np.random.Generator) -> int:
@@ -72,14 +72,14 @@ class Table:
             return replace(
                 self, move=self.move.reshape(1, -1), chance=chance.reshape(len(chance), 1, -1)
             )
-        rows = np.arange(self.states)
-        moves = self.move[policy]
+        rows, actions = np.arange(self.states), policy.astype(np.intp)
+        moves = self.move[actions]
         return replace(
             self,
             next_state=self.next_state[rows[:, None], moves],
             reward=self.reward[rows[:, None], moves],
             move=np.arange(moves.shape[1])[None],
-            chance=self.chance[rows % len(self.chance), policy][:, None],
+            chance=self.chance[rows % len(self.chance), actions][:, None],
         )
 
     def at_next_state(self, values: Floats) -> Floats:
