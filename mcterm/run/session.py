@@ -146,7 +146,8 @@ class Session:
         since = snapshots[0].changes[-1].steps if snapshots[0].changes else 0
         solved = [snapshot.solved_at for snapshot in snapshots]
         solved_at = None if None in solved else max(filter(None, solved)) - since
-        return automatic(max(0, self._clock - since), effort, solved_at)
+        is_blank = not any(snapshot.coverage for snapshot in snapshots)
+        return automatic(max(0, self._clock - since), effort, solved_at, is_blank)
 
     def _adopt(self, runs: "list[Run]") -> None:
         self.runs, self.failure = runs, ""

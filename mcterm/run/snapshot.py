@@ -65,12 +65,12 @@ class Snapshot:
             tally=learner.tallies.copy()[0],
             epsilon=learner.epsilon,
             q=learner.q.copy(),
-            counts=learner.counts.astype(np.float32),  # type: ignore[arg-type]
+            counts=learner.counts.astype(np.float32),
             policy=learner.policy,
             recent_lengths=learner.recent_lengths,
             history=rows,
             changes=run.changes,
-            route=showing and showing.route,
+            route=showing.route if showing else None,
             greedy_return=earned,
             success=showing.success if showing and world and not world.can_repeat else np.nan,
             is_optimal=is_optimal,
@@ -87,6 +87,12 @@ class Snapshot:
         failures = np.flatnonzero(rows["optimal"] == 0)
         first = failures[-1] + 1 if len(failures) else 0
         return float(rows["steps"][first]) if first < len(rows) else None
+
+    @property
+    def has_no_idea(self) -> bool:
+        """Whether the greedy route begins with a move that was never tried."""
+        route = self.route
+        return route is None or not (route.won or self.counts[route.states[0]].any())
 
     def layer(self, name: str) -> NDArray[Any]:
         """One of LAYERS in the world's shape, NaN where nothing is known."""
@@ -108,7 +114,7 @@ class Snapshot:
             return layer
         if name == "actions":
             return layer[..., np.argsort(world.directions)]
-        return np.array([*world.directions, np.nan])[np.nan_to_num(layer, nan=4).astype(int)]
+        return np.take([*world.directions, np.nan], np.nan_to_num(layer, nan=4).astype(int))
 
     def arrows(self, phase: int) -> NDArray[np.int8]:
         """The greedy move in each cell of a maze, or -1."""
@@ -131,11 +137,12 @@ class Snapshot:
 
     @cached_property
     def route_cells(self) -> NDArray[np.int32]:
-        """The greedy route in a maze. Where moves slip, one that loops says nothing, and is left out."""
+        """The greedy route in a maze. Where moves slip, one that loops says nothing."""
         world: Any = self.task.world
-        if self.route is None or not (self.route.won or world.table.deterministic):
+        route = self.route
+        if route is None or self.has_no_idea or not (route.won or world.table.deterministic):
             return np.empty((0, 2), np.int32)
-        return world.cells(self.route.states)  # type: ignore[no-any-return]
+        return world.cells(route.states)  # type: ignore[no-any-return]
 
     def _by_state(self, name: str) -> NDArray[Any]:
         # A prior, or a value kept from before an edit, is worth seeing though it has no visits.
@@ -152,10 +159,10 @@ class Snapshot:
             return np.where(seen, self.policy, np.nan)
         if name == "visits":
             visits = _across(np.add, self.counts)
-            return np.log10(visits, out=np.full_like(visits, np.nan), where=visits > 0)
+            return np.log10(np.where(visits > 0, visits, np.nan))
         q = np.where(known, self.q, np.nan)
         if name == "spread":
-            return _across(np.fmax, q) - _across(np.fmin, q)
+            return np.asarray(_across(np.fmax, q) - _across(np.fmin, q))
         if name == "error":
             exact = self.task.exact_q()
             return _across(np.fmax, np.where(np.isfinite(exact), abs(q - exact), np.nan))

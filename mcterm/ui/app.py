@@ -26,6 +26,7 @@ from mcterm.ui.terminal import TerminalApp
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
+    from mcterm.ui.editor.document import MazeDocument
 
 Result = TypeVar("Result")
 
@@ -59,6 +60,10 @@ class McTermApp(TerminalApp[McTermError | None]):
         self._editing = False
         self._trained_on: Maze | None = None
 
+    @property
+    def document(self) -> "MazeDocument | None":
+        return self.opening.document if self.opening else None
+
     def on_mount(self) -> None:
         self.set_interval(AUTOSAVE_SECONDS, self._autosave)
         self.set_interval(RELOAD_SECONDS, self._follow_file)
@@ -72,7 +77,7 @@ class McTermApp(TerminalApp[McTermError | None]):
             self.keeper.save_last(self.session, edits=False)
 
     def save_before_hangup(self) -> str | None:
-        return self.keeper and self.keeper.save_last(self.session, edits=True)
+        return self.keeper.save_last(self.session, edits=True) if self.keeper else None
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         self.notify(printable(message), severity=severity, markup=False)
@@ -127,7 +132,7 @@ class McTermApp(TerminalApp[McTermError | None]):
             self.tell(trouble, "warning")
 
     async def _follow_file(self) -> None:
-        document = self.opening and self.opening.document
+        document = self.document
         is_ready = self._editing or (self.session and self.session.views)
         if not document or not is_ready:
             return
@@ -162,7 +167,7 @@ class McTermApp(TerminalApp[McTermError | None]):
     async def action_edit(self) -> None:
         from mcterm.ui.editor.screen import EditorScreen
 
-        document = self.opening and self.opening.document
+        document = self.document
         if not document or self._editing:
             return
         self._editing = True
@@ -188,14 +193,12 @@ class McTermApp(TerminalApp[McTermError | None]):
             self._open(opening)
 
         if picked:
-            confirm_quit(
-                self, self.opening and self.opening.document, lambda: switch(picked), "go on"
-            )
+            confirm_quit(self, self.document, lambda: switch(picked), "go on")
         elif self.session is None or not self.session.views:
             self.exit()
 
     async def action_quit(self) -> None:
-        document = self.opening and self.opening.document
+        document = self.document
         if document and document.dirty:
             from mcterm.ui.editor.saving import confirm_quit
 

@@ -27,7 +27,7 @@ async def in_thread(job: Callable[[], Result]) -> Result:
 
 
 async def in_background(job: Callable[[], Result]) -> Result:
-    """For jobs that may be asked for faster than they finish. One cancelled in the queue is dropped."""
+    """For jobs asked for faster than they finish. One cancelled in the queue is dropped."""
     cancelled = threading.Event()
 
     def in_turn() -> Result:

@@ -13,7 +13,7 @@ from textual.widgets import Static
 
 
 def keys_of(screen: Screen[Any]) -> Iterator[tuple[DOMNode, Binding, str]]:
-    """Each thing that a key does there, once, with the key as it is shown. The screen's come first."""
+    """Each thing that a key does there, once, with the key as it is shown."""
     listed = set()
     active = sorted(screen.active_bindings.values(), key=lambda each: each.node is not screen)
     for node, binding, enabled, _ in active:
@@ -27,7 +27,7 @@ class Help(ModalScreen[None]):
     DEFAULT_CSS = """
     Help { align: center middle; background: transparent; }
     Help VerticalScroll {
-        width: 84; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
+        width: 86; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
         background: $surface; border: round $primary; scrollbar-size-vertical: 1;
         border-title-style: bold; border-subtitle-color: $text-muted;
     }

@@ -36,7 +36,7 @@ _MOST_FILES, _LARGEST_PREVIEW = 200, 300_000
 
 class Picker(Screen[Opening | None]):
     HOLDS_THE_RUN = True
-    HELP = "Pick a bundled maze, a file in this folder or a Gymnasium world. The first ones teach most."
+    HELP = "Pick a bundled maze, a file in this folder or a Gymnasium world."
     DEFAULT_CSS = """
     Picker OptionList, Picker OptionList:focus {
         width: 26; height: 1fr; max-height: 100%; border: none; padding: 0 1; background: $surface;

@@ -1,5 +1,7 @@
 """Plots made of characters."""
 
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import ClassVar
 
 import numpy as np
@@ -43,15 +45,17 @@ class Plot(Widget):
     def on_resize(self) -> None:
         self.redraw()
 
+    def _style(self, name: str) -> Style:
+        if name == "crossed":  # a line that is cut out of a bar
+            return Style(color=self.rich_style.bgcolor, bgcolor=self._style("data").color)
+        return Style(color=self.get_component_rich_style(f"plot--{name}").color)
+
     def render_line(self, y: int) -> Strip:
         if self._rows is None:
             width, height = self.size
             self._rows = self.draw(width, height) if width > _AXIS + 4 and height > 1 else []
-        base = self.rich_style
-        segments = [
-            Segment(text, base + Style(color=self.get_component_rich_style(f"plot--{name}").color))
-            for text, name in (self._rows[y] if y < len(self._rows) else ())
-        ]
+        base, row = self.rich_style, self._rows[y] if y < len(self._rows) else []
+        segments = [Segment(text, base + self._style(name)) for text, name in row]
         return Strip(segments).adjust_cell_length(self.size.width, base)
 
 
@@ -59,14 +63,10 @@ def _captioned(title: str, value: str, style: str, width: int) -> Row:
     return [(title[: width - len(value) - 1].ljust(width - len(value)), "title"), (value, style)]
 
 
-def _runs(chars: list[str], styles: list[str]) -> Row:
-    row: Row = []
-    for char, style in zip(chars, styles, strict=True):
-        if row and style == row[-1][1]:
-            row[-1] = (row[-1][0] + char, style)
-        else:
-            row.append((char, style))
-    return row
+def _runs(cells: Row) -> Row:
+    return [
+        ("".join(char for char, _ in run), style) for style, run in groupby(cells, itemgetter(1))
+    ]
 
 
 class Sparkline(Plot):
@@ -87,27 +87,27 @@ class Sparkline(Plot):
         drawn = [
             _captioned("Episode length", f"{lengths[-1]:,}" if len(lengths) else "", "data", width)
         ]
+        if not len(lengths):
+            return [*drawn, [("none has ended yet", "faint")]]
         # The optimum is always in the middle of the same row, and the top moves only by doubling.
         anchor, anchor_row = best or 1.0, min(1, rows - 1) if best else 0
         top = anchor * 2 ** np.ceil(np.log2(max(lengths.max(initial=1) / anchor, 2)))
         per_row = np.log(top / anchor) / (rows - anchor_row - 0.5)
         eighths = np.rint(8 * (np.log(lengths / anchor) / per_row + anchor_row + 0.5)).clip(1)
+        padding = (0, room - len(lengths))
+        is_optimal = np.pad(lengths == round(best or 0), padding)
         for row in reversed(range(rows)):
             is_best = best is not None and row == anchor_row
-            fills = np.pad((eighths - 8 * row).clip(0, 8), (0, room - len(lengths))).astype(int)
-            chars = [_BARS[fill] if fill or not is_best else "╌" for fill in fills]
-            styles = [
-                "best" if char == "╌" or (best and length == round(best)) else "data"
-                for char, length in zip(
-                    chars, np.pad(lengths, (0, room - len(lengths))), strict=True
-                )
+            fills = np.pad((eighths - 8 * row).clip(0, 8), padding).astype(int)
+            cells = [
+                (_BARS[fill], "best" if optimal else "data")
+                if not is_best or 0 < fill < 8
+                else ("╌", "crossed" if fill else "best")
+                for fill, optimal in zip(fills, is_optimal, strict=True)
             ]
             label = brief(anchor) if is_best else brief(round(top)) if row == rows - 1 else ""
-            axis = (
-                label.rjust(_AXIS - 2)[: _AXIS - 1].ljust(_AXIS - 1),
-                "best" if is_best else "faint",
-            )
-            drawn.append([axis, *_runs(chars, styles)])
+            axis = f"{label:>{_AXIS - 2}} "[: _AXIS - 1], "best" if is_best else "faint"
+            drawn.append([axis, *_runs(cells)])
         return drawn
 
 
@@ -118,16 +118,9 @@ class Chart(Plot):
 
     def show(self, curve: Curve) -> None:
         old, self._curve = self._curve, curve
-        if (
-            old is None
-            or (old.title, old.best, old.marks)
-            != (
-                curve.title,
-                curve.best,
-                curve.marks,
-            )
-            or not np.array_equal(old.values, curve.values, equal_nan=True)
-        ):
+        frame = attrgetter("title", "best", "marks")
+        is_alike = old is not None and frame(old) == frame(curve)
+        if not (old and is_alike and np.array_equal(old.values, curve.values, equal_nan=True)):
             self.redraw()
 
     def draw(self, width: int, height: int) -> list[Row]:
@@ -135,7 +128,7 @@ class Chart(Plot):
         if curve is None:
             return []
         known = ~np.isnan(curve.values)
-        values, room, rows = curve.values[known], width - _AXIS - 1, max(1, height - 2)
+        values, room, rows = curve.values[known].round(9), width - _AXIS - 1, max(1, height - 2)
         drawn = [_captioned(curve.title, brief(values[-1]) if len(values) else "", "data", width)]
         if not len(values):
             return [*drawn, [(" " * _AXIS + " nothing to show yet", "faint")]]
@@ -170,6 +163,6 @@ class Chart(Plot):
             ]
             label = brief(high) if row == 0 else brief(low) if row == rows - 1 else ""
             axis = (f"{label[:_AXIS]:>{_AXIS}}│", "faint")
-            drawn.append([axis, *_runs(*map(list, zip(*cells, strict=True)))])
+            drawn.append([axis, *_runs(cells)])
         left, right = brief(first), f"{brief(last)} steps"
         return [*drawn, [(" " * (_AXIS + 1) + left + right.rjust(room - len(left)), "faint")]]

@@ -16,6 +16,8 @@ from mcterm.ui.live import HELP_AND_QUIT, LiveScreen
 from mcterm.ui.plots import Chart
 from mcterm.ui.text import Heading, Line
 
+_REFEREED = ("greedy_return", "error")
+
 
 class ChartGrid(Grid):
     def __init__(self) -> None:
@@ -24,10 +26,7 @@ class ChartGrid(Grid):
 
     def show(self, snapshot: Snapshot) -> None:
         for name, chart in self._charts.items():
-            chart.display = snapshot.task.world is not None or name not in (
-                "greedy_return",
-                "error",
-            )
+            chart.display = snapshot.task.world is not None or name not in _REFEREED
             chart.show(curve(snapshot, name))
         self.styles.grid_size_rows = 3 if snapshot.task.world else 2
 
@@ -38,8 +37,8 @@ Steps run left to right on a logarithmic scale. A dashed line is the optimum, an
 is a change that you made.
 
 Length and return are means over the episodes that began at the start. The greedy policy's return \
-is exact. Coverage is the share of state-action pairs with a return, and the error is the root mean \
-square of Q − Q* over them. The gap is between first-visit and every-visit averages of the same \
+is exact. Coverage is the share of state-action pairs with a return, and the error is the root \
+mean square of Q − Q* over them. The gap is between first-visit and every-visit averages of the same \
 episodes."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,c", "dismiss", "Back", tooltip="To the playground"),

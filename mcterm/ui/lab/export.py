@@ -36,13 +36,16 @@ async def offer_export(app: "McTermApp", snapshot: Snapshot) -> None:
             check_export(what, path)
         return path
 
+    field = Field("File", str(free_name(snapshot.task.source.name, ending)))
+    path = await app.push_screen_wait(PromptDialog("Export", field, checked))
+    if path is None:
+        return
+
     def write(run: Run) -> bool:
         run.save(path) if what == "run" else run.export(path, what)
         return True
 
-    field = Field("File", str(free_name(snapshot.task.source.name, ending)))
-    if path := await app.push_screen_wait(PromptDialog("Export", field, checked)):
-        app.tell(f"Writing {path}")
-        if await app.outcome(app.session.submit(write)):
-            app.clear_notifications()
-            app.tell(f"Wrote {path}")
+    app.tell(f"Writing {path}")
+    if await app.outcome(app.session.submit(write)):
+        app.clear_notifications()
+        app.tell(f"Wrote {path}")

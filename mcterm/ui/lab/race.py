@@ -27,15 +27,6 @@ if TYPE_CHECKING:
 
 
 class Lane(Vertical):
-    DEFAULT_CSS = """
-    Lane { width: 1fr; }
-    Lane #name { padding: 0 1; background: $panel; }
-    Lane Lines { padding: 0 2; }
-    Lane Sparkline { display: none; height: 6; margin: 0 2; }
-    .-tall Lane Sparkline { display: block; }
-    .-short Lane Legend { height: 0; }
-    """
-
     def __init__(self, source: Source, settings: Settings) -> None:
         super().__init__()
         changed = source.choices(settings).keys() - {"preset", "seed"}
@@ -57,7 +48,7 @@ class Lane(Vertical):
             ("optimal after", won),
             *figures.progress(view, 0)[4:6],
         ]
-        self._figures.set(*facts(rows, min(self._figures.size.width or 36, 44)))
+        self._figures.set(*facts(rows, self._figures.size.width or 34))
         self._sparkline.show(snapshot.recent_lengths, snapshot.task.optimal_steps)
 
 

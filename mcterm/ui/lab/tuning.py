@@ -154,7 +154,7 @@ class TuningPanel(ModalScreen[None]):
             note = (
                 "This uses these settings from the first episode, without your changes on the way."
             )
-        document = self._host.opening and self._host.opening.document
+        document = self._host.document
         if document and (document.dirty or document.reading is None):
             note += " Save the maze first."
         self.app.copy_to_clipboard(command)

@@ -1,6 +1,5 @@
 """One episode, move by move, and then its return flowing back with the learner's own numbers."""
 
-import math
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import numpy as np
@@ -16,8 +15,9 @@ from mcterm.run.explaining import after_the_episode, explain
 from mcterm.run.run import Run
 from mcterm.run.session import Session
 from mcterm.run.snapshot import Snapshot
-from mcterm.run.words import count, figure
-from mcterm.ui.live import HELP_AND_QUIT, key
+from mcterm.run.words import count
+from mcterm.ui.lab.ledger import ledger
+from mcterm.ui.live import HELP_AND_QUIT, LiveScreen, key
 from mcterm.ui.playground.stage import Stage
 from mcterm.ui.text import Heading, Lines, Part
 
@@ -33,10 +33,7 @@ class UpdateScreen(Screen[None]):
 First the robot plays an episode, and learns nothing. Then the return G, the sum of the rewards \
 from a move onwards, is worked out from the last move back to the first. Each visit that counts \
 moves its Q towards G. These are the real learner's numbers, and the episode is part of the run."""
-    DEFAULT_CSS = """
-    UpdateScreen #moves { width: 46; height: 1fr; padding: 0 1; background: $surface; }
-    UpdateScreen #story { height: 3; padding: 0 1; background: $panel; text-wrap: wrap; }
-    """
+    HORIZONTAL_BREAKPOINTS = LiveScreen.HORIZONTAL_BREAKPOINTS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "right,space,down", "go(1)", "Next", key_display="→", tooltip="One move, or one update"
@@ -70,8 +67,12 @@ moves its Q towards G. These are the real learner's numbers, and the episode is 
     def on_mount(self) -> None:
         if self._stage is None:
             self.query_one("#moves").styles.width = "1fr"
-        self.set_interval(0.35, lambda: self._playing and self.is_active and self.action_go(1))
+        self.set_interval(0.35, self._play_on)
         self.action_another()
+
+    def _play_on(self) -> None:
+        if self._playing and self.is_active:
+            self.action_go(1)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._draw)
@@ -84,12 +85,10 @@ moves its Q towards G. These are the real learner's numbers, and the episode is 
             return Snapshot.of(run), run.learn_from(driven) if driven else run.traced_episode()
 
         self._session.held = True
-        self.query_one("#story", Lines).set(
-            "Learning from your episode" if driven else "Playing an episode"
-        )
-        if found := await cast("McTermApp", self.app).outcome(
-            self._session.submit(play, changes=True)
-        ):
+        doing = "Learning from your episode" if driven else "Playing an episode"
+        self.query_one("#story", Lines).set(doing)
+        job = self._session.submit(play, changes=True)
+        if found := await cast("McTermApp", self.app).outcome(job):
             self._before, self.played = found
             self.position = len(self.played.actions) if driven else 0
             self._draw()
@@ -116,7 +115,8 @@ moves its Q towards G. These are the real learner's numbers, and the episode is 
         # The move just made, or the one just updated.
         move = 2 * length - self.position if flowing else self.position - 1
         self.query_one(Heading).set("One update", self._before.method)
-        self.query_one("#moves", Lines).set(*self._table(played, move, flowing))
+        moves = self.query_one("#moves", Lines)
+        moves.set(*ledger(self._before.task, played, move, flowing, moves.size.height - 1))
         if flowing:
             origin, effect = explain(settings, played, move)
             more = "\nThat is the whole update. n plays another episode." * (move == 0)
@@ -159,37 +159,3 @@ moves its Q towards G. These are the real learner's numbers, and the episode is 
             robot=None,
             cursor=cursor,
         )
-
-    def _table(self, played: Played, current: int, flowing: bool) -> list[Part]:
-        assert played.trace is not None
-        world: Any = self._before.task.world
-        room, length = max(1, self.query_one("#moves").size.height - 1), len(played.actions)
-        first = (
-            int(np.clip(current - room // 2, 0, max(0, length - room)))
-            if flowing
-            else max(0, current + 1 - room)
-        )
-        wide = 7 if self._stage else 12
-        heading = (
-            f"{'t':>3} {'state':<{wide}}{'':<{wide - 6}}{'R':>5}{'G':>7}{'Q before':>9}   after"
-        )
-        parts: list[Part] = [(heading, "$text-muted")]
-        for move in range(first, min(first + room, length if flowing else current + 1)):
-            label, action = world.label(played.states[move]), played.actions[move]
-            state = (
-                ",".join(map(str, label[: 2 if self._stage else None]))
-                if isinstance(label, tuple)
-                else label
-            )
-            name = (
-                "↑→↓←"[world.directions[action]] if self._stage else world.action_names[action][:6]
-            )
-            line = f"\n{move:>3} {state!s:<{wide}}{name:<{wide - 6}}{figure(played.rewards[move], 3):>5}"
-            target, before, after, seen = played.trace[move]
-            if flowing and move >= current and not math.isnan(target):
-                line += f"{figure(target):>7}"
-                is_new = seen == 1 and self._before.task.settings.update == "best"
-                change = f"{figure(None if is_new else before):>9} → {figure(after)}"
-                line += "   not counted" if math.isnan(before) else change
-            parts.append((line, "bold $text-accent" if move == current else ""))
-        return parts

@@ -60,7 +60,7 @@ class BlackjackView(PaletteWidget):
             return Ink.HEAT + int(np.clip(level, 0, palette.levels - 1))
 
         def letter(at: tuple[int, int, int]) -> str:
-            return "SH"[int(policy[at])] + "!" * (policy[at] != best[at])
+            return "SH"[int(policy[at])] + "!" * bool(policy[at] != best[at])
 
         def grids(title: str, ink_of: Any, text_of: Any) -> list[list[Segment]]:
             titles = (f"    {hand}{title}"[: 10 * cell + 4].ljust(10 * cell + 4) for hand in _HANDS)

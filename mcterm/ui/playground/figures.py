@@ -23,7 +23,7 @@ def progress(view: View, rate: float) -> Rows:
     if snapshot.task.world is None:
         rows.append(("states met", whole(len(snapshot.q))))
     else:
-        rows.append(("error in Q", figure(snapshot.error, 3)))
+        rows.append(("error in Q", figure(round(snapshot.error, 9), 3)))
     return rows + [(noun, whole(tally[noun])) for noun in ("stalls", "rollbacks") if tally[noun]]
 
 
@@ -38,7 +38,7 @@ def standing(snapshot: Snapshot) -> Rows:
     style, best = "bold $text-success" if snapshot.is_optimal else "bold", task.referee.best
     if world.table.deterministic and hasattr(world, "maze"):
         greedy = count(route.moves, "move") if route.won else "loops" if route.loops else "dies"
-        if not snapshot.counts[route.states[0]].any():
+        if snapshot.has_no_idea:
             greedy = "not yet"
         optimal = count(int(task.optimal_steps or 0), "move")
         return [("greedy route", (greedy, style)), ("optimal route", optimal)]

@@ -17,10 +17,7 @@ _MOST_POINTS = 400
 
 
 class Inspector(Vertical):
-    DEFAULT_CSS = """
-    Inspector { height: 1fr; margin-top: 1; }
-    Playground #side Inspector Chart { display: block; height: 1fr; margin-top: 0; max-height: 12; }
-    """
+    DEFAULT_CSS = "Inspector { height: 1fr; margin-top: 1; }"
 
     def __init__(self) -> None:
         super().__init__()

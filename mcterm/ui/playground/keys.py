@@ -4,6 +4,7 @@ from textual.binding import Binding, BindingType
 
 from mcterm.run.snapshot import LAYERS
 from mcterm.ui.live import HELP_AND_QUIT, key
+from mcterm.ui.playground.stage import MOVE_NAMES
 
 HELP = """\
 The robot plays episodes and learns from the returns that it gets. Brighter cells are worth more; \
@@ -30,8 +31,8 @@ BINDINGS: list[BindingType] = [
     key("r", "reset", "Reset", "Forget everything and begin again"),
     key("o", "open", "Open", "Another world"),
     *HELP_AND_QUIT,
-    *(Binding(str(number), f"layer('{name}')", show=False) for number, name in enumerate(LAYERS, 1)),
-    *(Binding(name, f"arrow({move})", show=False) for move, name in enumerate(("up", "right", "down", "left"))),
+    *(Binding(str(n), f"layer('{name}')", show=False) for n, name in enumerate(LAYERS, 1)),
+    *(Binding(name, f"arrow({move})", show=False) for move, name in enumerate(MOVE_NAMES)),
     Binding("enter", "enter", show=False),
     Binding("escape", "back", show=False),
 ]

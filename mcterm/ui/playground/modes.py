@@ -58,8 +58,6 @@ class Driving:
         return self.drive.states
 
     def status(self) -> list[Part]:
-        so_far = (
-            f"  {count(len(self.drive.actions), 'move')}, reward {figure(sum(self.drive.rewards))}"
-        )
-        keys = "  arrows steer, enter stops and learns, esc gives up"
+        moves, reward = count(len(self.drive.actions), "move"), figure(sum(self.drive.rewards))
+        so_far, keys = f"  {moves}, reward {reward}", "  arrows steer, enter learns, esc gives up"
         return [("driving", "bold $text-accent"), so_far, (keys, "$text-muted")]

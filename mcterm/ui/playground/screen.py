@@ -7,6 +7,7 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
 from textual.widgets import Footer
 
 from mcterm.errors import printable
@@ -93,10 +94,8 @@ class Playground(LiveScreen):
         super().tick()
 
     def watched(self) -> tuple[object, ...]:
-        document, replay = (
-            self.opening.document,
-            self.mode if isinstance(self.mode, Replay) else None,
-        )
+        document = self.opening.document
+        replay = self.mode if isinstance(self.mode, Replay) else None
         return (
             *super().watched(),
             replay and (replay.evaluation, len(replay.states)),
@@ -105,17 +104,15 @@ class Playground(LiveScreen):
         )
 
     def draw(self, views: tuple[View, ...]) -> None:
-        document, source = (
-            self.opening.document,
-            views[0].snapshot.task.source if views else self.opening.source,
-        )
+        document = self.opening.document
+        source = views[0].snapshot.task.source if views else self.opening.source
         unsaved = "  unsaved edits" if document and document.dirty else ""
         self._heading.set(
             printable(source.title), views[0].snapshot.method if views else "", unsaved
         )
         self._status.set(*self._status_parts())
         inspecting = self.inspector.cursor is not None
-        self.inspector.display, self._sparkline.display = inspecting, not inspecting
+        self.set_class(inspecting, "-inspecting")
         if not views:
             return
         if not self._had_views:
@@ -159,13 +156,13 @@ class Playground(LiveScreen):
         if self.mode:
             return self.mode.status()
         word, news = getattr(session, "news", ("", ""))
-        parts = [(word, "bold $text-primary")] if word and not session.paused else self.state()
+        parts = self.state()
+        if word and not session.paused:
+            parts = [(word, "bold $text-primary")]
         warning = news or session.failure or (document and document.warning)
         if session.views and not self.snapshot.task.has_route:
-            parts, warning = (
-                [("no route", "bold $text-error")],
-                "No goal can be reached. m edits the maze",
-            )
+            parts = [("no route", "bold $text-error")]
+            warning = "No goal can be reached. m edits the maze"
         if warning:
             return [parts[0], (f"  {warning}", "$text-warning")]
         if self.inspector.cursor is not None:
@@ -303,9 +300,9 @@ class Playground(LiveScreen):
     async def action_reset(self) -> None:
         from mcterm.ui.dialogs import Choice, ChoiceDialog
 
-        choices = [Choice("c", "Carry on", False), Choice("r", "Reset", True)]
+        choices = [Choice("c", "Carry on", ""), Choice("r", "Reset", "reset")]
         warning = f"This forgets {self.snapshot.seconds:.0f} seconds of training."
-        is_cheap = self.snapshot.seconds < _PRECIOUS_SECONDS
-        if is_cheap or await self.app.push_screen_wait(ChoiceDialog("Reset?", warning, choices)):
+        question: Screen[str | None] = ChoiceDialog("Reset?", warning, choices)
+        if self.snapshot.seconds < _PRECIOUS_SECONDS or await self.app.push_screen_wait(question):
             self.mode = None
             await self.host.outcome(self.host.restart(self.snapshot.settings))
