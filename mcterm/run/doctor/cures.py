@@ -1,0 +1,52 @@
+"""Findings and fixes that more than one check leads to."""
+
+import math
+from typing import Any
+
+from mcterm.run.doctor.finding import Finding
+from mcterm.run.doctor.patient import Patient
+from mcterm.run.words import count
+
+
+def start_everywhere(patient: Patient) -> tuple[str, dict[str, Any]]:
+    """The advice and the fix for most failures to explore."""
+    certain = patient.table.deterministic
+    advice = "Begin episodes all over the world, and " + (
+        "keep each pair's best return, so that one lucky route is enough."
+        if certain
+        else "measure each action afresh in rounds, so that early returns are forgotten."
+    )
+    fix: dict[str, Any] = {"update": "best" if certain else "rounds", "starts": "frontier"}
+    if patient.settings.visits != "first":
+        fix["visits"] = "auto"
+    plain = {"switch_after": None, "batch": 1, "importance": "off", "rollback": False}
+    greedy = {"epsilon": None, "epsilon_schedule": "constant"}
+    return advice, fix | plain | greedy | {"step_limit": None, "step_limit_routes": None}
+
+
+def short_limit(patient: Patient, evidence: str) -> Finding:
+    limit = count(int(patient.learner.rules.step_limit), "move")
+    return Finding(
+        "limit",
+        "The step limit is too short",
+        f"Episodes are cut off after {limit}. {evidence}",
+        "Give episodes room to finish.",
+        {"step_limit": patient.probe.step_limit},
+    )
+
+
+def small_discount(patient: Patient, consequence: str) -> Finding:
+    return Finding(
+        "gamma",
+        "γ is too small for this distance",
+        f"The goal is {count(patient.shortest or 1, 'move')} away, so with γ {patient.gamma:g} it "
+        f"counts {patient.goal_weight:.1g} of its worth at the start. {consequence}",
+        "Discount less.",
+        {"gamma": far_sighted_gamma(patient)},
+    )
+
+
+def far_sighted_gamma(patient: Patient) -> float:
+    """0.9, 0.99, 0.999 and so on: the first whose horizon takes in the shortest route."""
+    nines = max(1, math.ceil(math.log10(patient.shortest or 1)))
+    return round(1 - 0.1**nines, nines)

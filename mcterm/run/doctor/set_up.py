@@ -1,0 +1,66 @@
+"""Faults in how the task is set, which no amount of training cures."""
+
+from collections.abc import Iterator
+
+from mcterm.run.doctor.cures import far_sighted_gamma, short_limit, small_discount
+from mcterm.run.doctor.finding import Finding
+from mcterm.run.doctor.patient import Patient
+from mcterm.run.words import count, figure
+from mcterm.world.maze_world import MazeWorld
+
+_USUAL_REWARDS = dict.fromkeys(("step_reward", "goal_reward", "pit_reward", "mud_reward"))
+
+
+def wrong_optimum(patient: Patient) -> Iterator[Finding]:
+    best, world = patient.best, patient.world
+    if not isinstance(world, MazeWorld) or world.physics is None:
+        return
+    route, physics = best.route, world.physics
+    if route.won or best.success > 0.5:
+        return
+    if route.loops:
+        yield Finding(
+            "wandering",
+            "The rewards make it best never to arrive",
+            f"A step pays {figure(physics.step_reward)} and the goal "
+            f"{figure(physics.goal_reward)}, so the optimal policy walks in circles.",
+            "Make each step cost something, and the goal no more than a step.",
+            _USUAL_REWARDS,
+        )
+    else:
+        yield Finding(
+            "pit",
+            "The rewards make a pit the best choice",
+            f"The optimal policy ends in one after {count(route.moves, 'move')}, for a return of "
+            f"{figure(route.earned)}. The goal, {count(patient.shortest or 1, 'move')} away, "
+            "pays less.",
+            "Let a pit cost more than any route to the goal.",
+            {"pit_reward": None} if patient.settings.pit_reward is not None else _USUAL_REWARDS,
+        )
+
+
+def impossible_limit(patient: Patient) -> Iterator[Finding]:
+    if patient.shortest and patient.learner.rules.step_limit < patient.shortest:
+        yield short_limit(patient, f"The nearest goal is {patient.shortest:,} moves away.")
+
+
+def vanishing_discount(patient: Patient) -> Iterator[Finding]:
+    if patient.goal_weight < 1e-15:
+        yield small_discount(patient, "That is lost in rounding, so all moves there look the same.")
+
+
+def no_hurry(patient: Patient) -> Iterator[Finding]:
+    """This is a fair way to ask for the best chance of success, so it has to do harm first."""
+    is_undiscounted = patient.gamma == 1 and patient.world.can_repeat
+    if is_undiscounted and patient.is_failing and patient.steps_pay_nothing:
+        yield Finding(
+            "flat",
+            "Q is flat",
+            "Steps cost nothing and γ is 1, so a detour is worth as much as the direct way, and "
+            "so is walking into a wall.",
+            "Discount, so that arriving sooner is worth more.",
+            {"gamma": far_sighted_gamma(patient)},
+        )
+
+
+CHECKS = (wrong_optimum, impossible_limit, vanishing_discount, no_hurry)
