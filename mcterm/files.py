@@ -7,6 +7,8 @@ from pathlib import Path
 
 from mcterm.errors import McTermError
 
+_TEMPORARY = ".mcterm-{}.tmp"
+
 
 def atomic_write(path: Path, data: bytes) -> None:
     """Replace the file's contents all at once, keeping its permissions and any symlink to it."""
@@ -26,13 +28,18 @@ def atomic_write(path: Path, data: bytes) -> None:
         raise McTermError(f"cannot write {path}: {error.strerror or error}") from None
 
 
+def leftovers(folder: Path) -> list[Path]:
+    """The temporary files of writes that were killed, or are still going on."""
+    return list(folder.glob(_TEMPORARY.format("*")))
+
+
 def _is_redirected_stream(path: Path) -> bool:
     """Under `> file`, /dev/stdout is a regular file, but one that the shell holds open."""
     return str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/"))
 
 
 def _replace(target: Path, data: bytes, old: os.stat_result | None) -> None:
-    temporary = target.with_name(f".mcterm-{os.urandom(6).hex()}.tmp")
+    temporary = target.with_name(_TEMPORARY.format(os.urandom(6).hex()))
     # A private file's new contents must not be readable by others even for a moment.
     descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666)
     try:

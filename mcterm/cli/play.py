@@ -45,15 +45,17 @@ def add_app_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from mcterm.run.source import refuse_reading_options
     from mcterm.ui.opening import playing, resuming
 
     chosen = chosen_settings(args)
-    if args.resume and args.world:
+    if args.resume and args.world is not None:
         raise McTermError("--resume finds its own world, so give none")
     if args.world is not None:
         opening = playing(args.world, source_options(args), chosen)
         return launch(opening, f"mcterm train {shlex.quote(args.world)}", args.pace)
     if args.resume:
+        refuse_reading_options(source_options(args))
         return launch(resuming(chosen), "mcterm train", args.pace)
     return launch(
         None, "mcterm train", args.pace, lambda n: playing(n, source_options(args), chosen)
@@ -76,6 +78,8 @@ def launch(
     app = McTermApp(opening, open_name, pace)
     if error := app.run():
         complain(error)
+    if app.keeper and app.keeper.trouble:
+        complain(McTermError(app.keeper.trouble))
     sys.stdout.flush()
     sys.stderr.flush()
     # A worker may be deep in the compiler, which cannot be interrupted or safely shut down around.

@@ -1,14 +1,16 @@
 """The saved-run format: an uncompressed zip of `run.json`, `maze.txt` and NumPy arrays.
 
-Reading one runs nothing, and needs no more memory than the file is long.
+Reading one runs nothing, and needs little more memory than the file is long.
 """
 
+import hashlib
 import io
 import json
-import math
 import os
+import struct
+import sys
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,7 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.errors import McTermError
+from mcterm.errors import McTermError, printable
 from mcterm.files import atomic_write
 from mcterm.learn.settings import Settings
 from mcterm.maze.read import MAX_BYTES as MAX_MAZE_BYTES
@@ -27,7 +29,8 @@ from mcterm.run.source import Source
 
 FORMAT, VERSION = "mcterm run", 1
 MAX_BYTES, MAX_HEADER_BYTES, MAX_MEMBERS = 2**31, 2**20, 64
-_ZIP = b"PK\x03\x04"
+_ZIP, _ZIP_END, _ZIP64_END = b"PK\x03\x04", b"PK\x05\x06", b"PK\x06\x07"
+_FOREIGN = "this is a zip file, but not a saved run"
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,12 @@ class Header:
     source: Source
     settings: Settings
     identity: str
-    episodes: int
-    seconds: float
-    has_prior: bool
-    changes: list[tuple[int, str]]
-    stop: str | None
+    episodes: int = 0
+    steps: int = 0
+    seconds: float = 0.0
+    has_prior: bool = False
+    changes: Sequence[tuple[int, str]] = ()
+    stop: str | None = None
     # While a trainer keeps the file current, the seconds until its next save.
     heartbeat: float | None = None
 
@@ -56,6 +60,7 @@ def is_run_file(name: str | os.PathLike[str]) -> bool:
 
 
 def write_run(path: Path, header: Header, arrays: Mapping[str, NDArray[Any]]) -> None:
+    """A run that has not begun needs no arrays."""
     source = header.source
     fields = {name: value for name, value in vars(header).items() if name != "source"}
     fields |= {"world": source.name, "options": source.options, "settings": asdict(header.settings)}
@@ -63,6 +68,10 @@ def write_run(path: Path, header: Header, arrays: Mapping[str, NDArray[Any]]) ->
         described = json.dumps({"format": FORMAT, "version": VERSION, **fields}, indent=1)
     except TypeError as error:
         raise McTermError(f"cannot save this environment's options: {error}") from None
+    if len(described) > MAX_HEADER_BYTES:
+        raise McTermError("cannot save this environment's options: they are too long")
+    if sum(array.nbytes for array in arrays.values()) > MAX_BYTES - 2 * MAX_MAZE_BYTES:
+        raise McTermError(f"cannot write {path}: the run is too large, at about 2 GB or more")
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr(zipfile.ZipInfo("run.json"), described)
@@ -70,9 +79,8 @@ def write_run(path: Path, header: Header, arrays: Mapping[str, NDArray[Any]]) ->
             archive.writestr(zipfile.ZipInfo("maze.txt"), maze_text(source.maze))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
-                np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)  # type: ignore[no-untyped-call]
-    if buffer.tell() > MAX_BYTES:
-        raise McTermError(f"cannot write {path}: the run is over {MAX_BYTES >> 30} GB")
+                np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+        archive.writestr(zipfile.ZipInfo("seal.txt"), _seal(archive))
     atomic_write(path, buffer.getvalue())
 
 
@@ -97,10 +105,12 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
             raise McTermError("this is not a saved run")
         if size > MAX_BYTES:
             raise McTermError(f"it is too large for a saved run, at over {MAX_BYTES >> 30} GB")
+        if _has_long_directory(path):
+            raise McTermError(_FOREIGN)
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
-            if "run.json" not in archive.namelist() or len(members) > MAX_MEMBERS:
-                raise McTermError("this is a zip file, but not a saved run")
+            if "run.json" not in archive.namelist():
+                raise McTermError(_FOREIGN)
             if any(member.compress_type != zipfile.ZIP_STORED for member in members):
                 raise McTermError("it has been repacked with compression, which runs do not use")
             if sum(member.file_size for member in members) > size:
@@ -108,41 +118,88 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
             yield archive
     except McTermError as error:
         raise McTermError(f"{path}: {error}") from None
-    except (FileNotFoundError, PermissionError) as error:
+    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
         raise McTermError(f"{path}: {error.strerror}") from None
     except Exception:  # zipfile, json and NumPy between them raise a dozen kinds for bad bytes
         raise McTermError(f"{path}: this saved run is damaged or cut short") from None
 
 
+def _has_long_directory(path: Path) -> bool:
+    """zipfile reads the whole list of members first, and a list of millions takes a minute."""
+    with path.open("rb") as file:
+        file.seek(-42, os.SEEK_END)
+        zip64, end, length = struct.unpack("<4s16x4s8xI6x", file.read())
+    if end != _ZIP_END:
+        raise zipfile.BadZipFile
+    return bool(zip64 == _ZIP64_END or length > MAX_MEMBERS * 256)
+
+
+def _seal(archive: zipfile.ZipFile) -> bytes:
+    """A zip tool renews the CRC of a member that it changes. This ties the CRCs together."""
+    members = (each for each in archive.infolist() if each.filename != "seal.txt")
+    lines = sorted(f"{member.filename} {member.CRC:08x}\n" for member in members)
+    return hashlib.sha256("".join(lines).encode()).hexdigest().encode()
+
+
 def _header(archive: zipfile.ZipFile) -> Header:
     fields = json.loads(_member(archive, "run.json", MAX_HEADER_BYTES))
     if fields.get("format") != FORMAT:
-        raise McTermError("this is a zip file, but not a saved run")
+        raise McTermError(_FOREIGN)
     if fields["version"] > VERSION:
         raise McTermError(
             f"it was saved by a newer mcterm, in format {fields['version']}; "
             f"this one reads up to {VERSION}"
         )
-    maze, options = None, dict(fields["options"])
-    if "maze.txt" in archive.namelist():
-        maze = read_maze(_member(archive, "maze.txt", MAX_MAZE_BYTES)).maze
-        ends = {end: options[end] for end in ("start", "goal") if end in options}
-        legend = {"legend": str(options["legend"])} if "legend" in options else {}
-        options = legend | {end: (int(row), int(col)) for end, (row, col) in ends.items()}
+    if "seal.txt" not in archive.namelist() or _member(archive, "seal.txt", 64) != _seal(archive):
+        raise McTermError("it has been altered since it was saved")
+    changes = [(int(steps), printable(str(what))) for steps, what in fields["changes"]]
     numbers = [float(fields["seconds"]), float(fields["heartbeat"] or 0)]
-    if not all(0 <= number < math.inf for number in numbers):
+    if not all(0 <= number < 2**63 for number in numbers + [steps for steps, _ in changes]):
         raise ValueError
     return Header(
-        source=Source(str(fields["world"]), maze, options),
+        source=_source(archive, str(fields["world"]), dict(fields["options"])),
         settings=Settings().changed(fields["settings"]),
         identity=str(fields["identity"]),
         episodes=int(fields["episodes"]),
+        steps=int(fields["steps"]),
         seconds=numbers[0],
         has_prior=bool(fields["has_prior"]),
-        changes=[(int(steps), str(what)) for steps, what in fields["changes"]],
-        stop=fields["stop"] and str(fields["stop"]),
+        changes=changes,
+        stop=str(fields["stop"]) if fields["stop"] else None,
         heartbeat=numbers[1] or None,
     )
+
+
+def _source(archive: zipfile.ZipFile, name: str, options: dict[str, Any]) -> Source:
+    if "maze.txt" not in archive.namelist():
+        _refuse_to_import(name)
+        options.pop("render_mode", None)  # It would start a graphics library, and teaches nothing.
+        return Source(name, None, options)
+    maze = read_maze(_member(archive, "maze.txt", MAX_MAZE_BYTES)).maze
+    return Source(name, maze, maze_options(options))
+
+
+def maze_options(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that a maze was read with, from JSON."""
+    ends = {end: fields[end] for end in ("start", "goal") if end in fields}
+    legend = {"legend": str(fields["legend"])} if "legend" in fields else {}
+    return legend | {end: (int(row), int(col)) for end, (row, col) in ends.items()}
+
+
+def _refuse_to_import(name: str) -> None:
+    """Gymnasium imports the module in `module:Id`, and only the user may ask for that."""
+    from mcterm.world.gym_worlds import is_registered
+
+    module, colon, env_id = name.rpartition(":")
+    if module and module == os.environ.get("MCTERM_IMPORT"):
+        return
+    if colon and module not in sys.modules:
+        raise McTermError(
+            f"it is a run on {name}, and opening a run imports nothing; "
+            "if you trust that module, put its name in MCTERM_IMPORT"
+        )
+    if not is_registered(env_id):
+        raise McTermError(f"it is a run on {name}, which is not registered")
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
@@ -154,7 +211,7 @@ def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
 def _array(data: bytes) -> NDArray[Any]:
     """Unlike `numpy.load`, this allocates nothing on the word of the array's header."""
     stream = io.BytesIO(data)
-    np.lib.format.read_magic(stream)  # type: ignore[no-untyped-call]
-    shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)  # type: ignore[no-untyped-call]
-    flat = np.frombuffer(data[stream.tell() :], dtype)
+    np.lib.format.read_magic(stream)
+    shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+    flat = np.frombuffer(data, dtype, offset=stream.tell())
     return flat.reshape(shape, order="F" if fortran else "C")

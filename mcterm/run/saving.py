@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
 from mcterm.run.history import ROW
-from mcterm.run.run import Change, Run, Stop
+from mcterm.run.run import MAX_CHANGES, Change, Run, Stop
 from mcterm.run.runfile import Header, read_header, read_run, write_run
 
 MAX_HISTORY = 10_000
@@ -21,6 +21,8 @@ def save_run(
     run: Run, path: str | os.PathLike[str], *, force: bool = False, heartbeat: float | None = None
 ) -> None:
     path = Path(path)
+    if os.path.exists(path) and not path.is_file():  # noqa: PTH110
+        raise McTermError(f"cannot save a run in {path}, which is not a regular file")
     if not force and (risk := overwrite_risk(run, path)):
         raise McTermError(f"{risk}; choose another name, or add --force to replace it")
     header = Header(
@@ -28,6 +30,7 @@ def save_run(
         settings=run.settings,
         identity=run.identity,
         episodes=run.episodes,
+        steps=run.steps,
         seconds=run.seconds,
         has_prior=run.has_prior,
         changes=list(run.changes),
@@ -47,9 +50,20 @@ def overwrite_risk(run: Run, path: Path) -> str | None:
         return f"{path} exists and is not a run that this mcterm can open"
     if header.identity != run.identity:
         return f"{path} holds a different run"
-    if header.episodes > run.episodes or header.changes != run.changes[: len(header.changes)]:
+    if not _has_passed_through(run, header):
         return f"{path} holds this run as it went on elsewhere"
     return None
+
+
+def _has_passed_through(run: Run, saved: Header) -> bool:
+    """Two copies of a run differ only in how far they have got and in what was changed by hand."""
+    forgotten = run.changes[0].steps if len(run.changes) >= MAX_CHANGES else -1
+    mine, theirs = (
+        [(steps, what) for steps, what in changes if steps > forgotten]
+        for changes in (run.changes, saved.changes)
+    )
+    shared, since = mine[: len(theirs)], mine[len(theirs) :]
+    return shared == theirs and all(steps >= saved.steps for steps, _ in [*since, (run.steps, "")])
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:
@@ -59,30 +73,30 @@ def load_run(path: str | os.PathLike[str]) -> Run:
 def revive(
     path: Path, header: Header, arrays: Mapping[str, NDArray[Any]], into: Run | None = None
 ) -> Run:
-    """`into` is reused if it is an earlier state of the same task, which spares solving it again."""
-    source, rows = header.source, arrays.get("history", np.empty(0))
+    """`into` is overwritten if it is the same run and task, which spares solving it again."""
+    run, wanted = into, (header.identity, header.source, header.settings)
     try:
-        if source.maze is None:
-            from mcterm.world.gym_worlds import is_registered
-
-            # Gymnasium would import whatever module an id names.
-            if not is_registered(source.name):
-                raise McTermError(f"it is a run on {source.name}, which is not registered")
-        run = into
-        if run is None or (run.task.source, run.settings) != (source, header.settings):
-            run = Run(source, header.settings, 0.0 if header.has_prior else None)
-        run.learner.restore(arrays)
-        if rows.dtype != ROW or rows.ndim != 1 or len(rows) > MAX_HISTORY:
-            raise McTermError("its history is damaged")
-        if not ((rows["steps"] >= 0) & (rows["steps"] <= run.steps)).all():
-            raise McTermError("its history is damaged")
+        if run is None or (run.identity, run.task.source, run.settings) != wanted:
+            run = Run(header.source, header.settings, 0.0 if header.has_prior else None)
+        if arrays:
+            run.learner.restore(arrays)
+            run.log.restore(_history(arrays, run.steps))
+        if (run.episodes, run.steps) != (header.episodes, header.steps):
+            raise McTermError("its tables do not match its totals")
     except McTermError as error:
         raise McTermError(f"{path}: {error}") from None
-    run.log.restore(rows)
     run.identity, run.seconds = header.identity, header.seconds
     run.changes = [Change(*change) for change in header.changes]
     run.stop = Stop(header.stop) if header.stop in list(Stop) else None
     return run
+
+
+def _history(arrays: Mapping[str, NDArray[Any]], steps: int) -> NDArray[np.void]:
+    rows = arrays.get("history", np.empty(0))
+    fits = rows.dtype == ROW and rows.ndim == 1 and len(rows) <= MAX_HISTORY
+    if not fits or not (np.diff([0, *rows["steps"], steps]) >= 0).all():
+        raise McTermError("its history is damaged")
+    return rows
 
 
 class KeptCurrent:
@@ -90,15 +104,18 @@ class KeptCurrent:
 
     def __init__(self, run: Run, path: Path, *, force: bool) -> None:
         self._run, self._path = run, path
-        self._interval = 1.0
+        self._interval, self._longest_batch = 1.0, 0.0
         # The first promise allows for compiling.
         save_run(run, path, force=force, heartbeat=15.0)
-        self._saved_at = time.monotonic()
+        self._saved_at, self._trained = time.monotonic(), run.seconds
 
     def __call__(self) -> None:
-        began = time.monotonic()
+        began, run = time.monotonic(), self._run
+        # In a large world the referee can take seconds, and must not be mistaken for death.
+        self._longest_batch = max(self._longest_batch, run.seconds - self._trained)
+        self._trained = run.seconds
         if began - self._saved_at >= self._interval:
-            save_run(self._run, self._path, heartbeat=2 * self._interval)
+            save_run(run, self._path, heartbeat=2 * (self._interval + self._longest_batch))
             self._saved_at = time.monotonic()
             self._interval = min(max(1.0, 25 * (self._saved_at - began)), 2 * self._interval, 25.0)
 

@@ -2,7 +2,9 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
 from mcterm.run.runfile import Header, read_run
@@ -13,64 +15,90 @@ if TYPE_CHECKING:
 
 # How late a promised save may be, in seconds, before the trainer is given up for dead.
 GRACE = 3.0
+_ENDINGS = {
+    "optimal": "the policy is optimal",
+    "budget": "its budget is spent",
+    "limit": "not solved within its limit",
+    "no route": "there is no route",
+}
+
+Contents = tuple[Header, dict[str, NDArray[Any]]]
 
 
 class Watching(Session):
-    """It never trains and never writes."""
+    """It never trains and never writes. Pausing holds the picture, and not the trainer."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(lambda: [self._read(None)])
+        super().__init__(self._first_look)
         self._path, self._trouble = path, ""
-        self._header: Header | None = None
         self._stamp: tuple[int, int] | None = None
         self._heard_at = 0.0
+        self._latest: Contents | None = None
+        self._shown: Contents | None = None
 
     @property
     def news(self) -> tuple[str, str]:
         """A word for the trainer's state, and a sentence."""
-        if self._header is None or self._trouble:
+        if self._latest is None or self._trouble:
             return "watching", self._trouble
-        heartbeat, stop = self._header.heartbeat, self._header.stop
-        if heartbeat is None and stop in (None, "interrupted"):
+        header = self._latest[0]
+        if header.heartbeat is None and header.stop in _ENDINGS:
+            return "finished", f"The trainer has finished: {_ENDINGS[header.stop]}"
+        if header.heartbeat is None:
             return "stopped", "The trainer was stopped; mcterm train can carry the run on"
-        if heartbeat is None:
-            why = {"optimal": "the policy is optimal", "budget": "its budget is spent"}
-            return "finished", f"The trainer has finished: {why.get(stop or '', 'not solved')}"
-        if time.time() - self._heard_at > heartbeat + GRACE:
+        if time.time() - self._heard_at > header.heartbeat + GRACE:
             last = time.strftime("%H:%M:%S", time.localtime(self._heard_at))
             return "died", f"The trainer has died or is suspended: no save since {last}"
         return "watching", ""
 
-    def _read(self, into: "Run | None") -> "Run":
+    def _first_look(self) -> "list[Run]":
         from mcterm.run.saving import revive
 
-        found = self._path.stat()
-        # This machine's clock is trusted over the file's once a change has been seen.
-        self._heard_at = time.time() if self._stamp else found.st_mtime
-        self._stamp = found.st_ino, found.st_mtime_ns
-        header, arrays = read_run(self._path)
-        run = revive(self._path, header, arrays, into)
-        self._header = header
-        return run
+        self._listen()
+        assert self._latest is not None
+        self._shown = self._latest
+        return [revive(self._path, *self._latest)]
+
+    def _listen(self) -> None:
+        try:
+            found = self._path.stat()
+        except OSError as error:
+            self._stamp = 0, 0
+            raise McTermError(f"{self._path}: {error.strerror}") from None
+        if (stamp := (found.st_ino, found.st_mtime_ns)) != self._stamp:
+            # This machine's clock is trusted over the file's once a change has been seen.
+            self._heard_at = time.time() if self._stamp else found.st_mtime
+            self._stamp = stamp
+            self._latest, self._trouble = read_run(self._path), ""
+
+    def _catch_up(self) -> None:
+        from mcterm.run.saving import revive
+
+        assert self._latest is not None and self._shown is not None
+        before, now = self._shown[0], self._latest[0]
+        try:
+            run = revive(self._path, *self._latest, into=self.runs[0])
+        except McTermError:
+            # The run in hand may be half overwritten.
+            self._latest = self._shown
+            self.runs = [revive(self._path, *self._shown)]
+            raise
+        self._shown = self._latest
+        if now.identity == before.identity and now.seconds > before.seconds:
+            self.rate = (now.steps - before.steps) / (now.seconds - before.seconds)
+        self._adopt([run])
 
     def _compile(self) -> None:
-        """Watching needs no compiled learner."""
+        """Watching needs no compiled learner. This is where each new state is looked over."""
+        self.findings = self.runs[0].diagnose()
 
     def _tick(self, elapsed: float) -> bool:
         try:
-            found = self._path.stat()
-            if (found.st_ino, found.st_mtime_ns) != self._stamp and not (self.held or self.paused):
-                steps, seconds = self.runs[0].steps, self.runs[0].seconds
-                run = self._read(self.runs[0])
-                self.rate = max(0.0, (run.steps - steps) / max(run.seconds - seconds, 1e-9))
-                self._adopt([run])
-                self.findings, self._trouble = run.diagnose(), ""
-            elif (found.st_ino, found.st_mtime_ns) != self._stamp:
-                self._heard_at = time.time()
-        except OSError as error:
-            self._trouble = f"Cannot read the run: {error.strerror}"
+            self._listen()
+            if self._latest is not self._shown and not (self.held or self.paused):
+                self._catch_up()
         except McTermError as error:
             self._trouble = str(error)
-        if self.news[0] != "watching":
+        if self.news != ("watching", ""):
             self.rate = 0.0
         return False

@@ -1,67 +1,108 @@
 """Autosaving the run and any unsaved edits."""
 
 import asyncio
+import os
+import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from mcterm.errors import McTermError
+from mcterm.files import atomic_write
 from mcterm.maze.write import maze_text
-from mcterm.run.autosave import Slot
+from mcterm.run.runfile import Header, write_run
 from mcterm.run.session import Session
-from mcterm.ui.background import in_background
-from mcterm.ui.editor.document import MazeDocument
+from mcterm.ui.background import in_thread
+from mcterm.ui.opening import Opening
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
 
 # How long a last save waits for the batch in hand. The timer's save stands if it does not end.
-PATIENCE = 0.5
+PATIENCE = 1.0
+_RESUME = "Carry on with: mcterm --resume"
 
 
 class Keeper:
-    def __init__(self, slot: Slot, document: MazeDocument | None) -> None:
-        self._slot, self._document = slot, document
+    """The timer saves from the worker and a hang-up from its own thread, perhaps both at once."""
+
+    def __init__(self, opening: Opening, *old: object) -> None:
+        if old:  # TRANSITION
+            opening = Opening(None, None, old[0], slot=opening)  # type: ignore
+        self._opening, self._slot = opening, opening.slot
+        # Why the latest save failed, if it did.
+        self.trouble = ""
         self._saved: object = None
-        self._trouble = ""
+        self._writing = threading.RLock()
+        self._closed = False
 
     async def save(self, session: Session | None) -> str:
         """Returns what went wrong, the first time that it does."""
+        before = self.trouble
         try:
-            await in_background(lambda: self._save_document(edits=True))
+            await in_thread(lambda: self._save_document(edits=True))
             if session and session.views:
                 await asyncio.wrap_future(session.submit(self._save_run))
+            self.trouble = ""
         except McTermError as error:
-            is_news, self._trouble = str(error) != self._trouble, str(error)
-            return self._trouble * is_news
-        return ""
+            self.trouble = str(error)
+        return self.trouble * (self.trouble != before)
 
     def save_last(self, session: Session | None, *, edits: bool) -> str | None:
-        """Stop the training and save. Without `edits`, the user has saved or given them up."""
-        try:
-            self._save_document(edits=edits)
-            if session:
-                session.borrow(self._save_run, PATIENCE)
-        except McTermError as error:
-            return f"mcterm: {error}"
-        finally:
-            if session:
-                session.stop()
-            self._slot.release()
-        has_work = self._slot.run_file or self._slot.edits
-        return "Saved. Carry on with: mcterm --resume" if has_work else None
+        """Stop the training and save. Without `edits`, the user has left of their own accord.
+
+        Returns a line for the user.
+        """
+        if session:
+            session.stop()
+        is_whole, self.trouble = True, ""
+        with self._writing:
+            try:
+                self._save_document(edits=edits)
+                if session and session.runs:
+                    is_whole = session.borrow(self._save_run, PATIENCE)
+                if session and edits and not self._slot.run_file and not self._closed:
+                    self._save_opening()
+            except McTermError as error:
+                self.trouble = str(error)
+                return f"mcterm: {error}"
+            finally:
+                self._closed = True
+                self._slot.release()
+        if not (self._slot.run_file or self._slot.edits):
+            return None
+        return f"Saved. {_RESUME}" if is_whole else f"Saved, but for the last seconds. {_RESUME}"
 
     def _save_document(self, *, edits: bool) -> None:
-        document = self._document
-        unsaved = document and edits and document.dirty
-        if document and (unsaved or self._slot.edits or self._slot.run_file):
-            self._slot.keep_document(document.facts, maze_text(document.maze) if unsaved else None)
+        document, slot = self._opening.document, self._slot
+        with self._writing:
+            if document is None or self._closed:
+                return
+            unsaved = maze_text(document.maze) if edits and document.dirty else None
+            if unsaved or slot.edits or slot.run_file:
+                slot.keep_document(document.facts, unsaved)
 
     def _save_run(self, run: "Run") -> None:
         from mcterm.run.saving import save_run
 
-        state = run.identity, run.steps, run.changes
-        if state != self._saved and run.steps:
-            is_first = self._slot.run_file is None
-            save_run(run, self._slot.path_for_run(), force=True)
-            self._saved = state
-            if is_first and self._document and not self._slot.edits:
-                self._slot.keep_document(self._document.facts, None)
+        with self._writing:
+            state = run.identity, run.steps, run.changes
+            if not self._closed and (state != self._saved or not self._slot.run_file):
+                self._name_the_file()
+                save_run(run, self._slot.path_for_run(run.seconds), force=True)
+                self._saved = state
+
+    def _save_opening(self) -> None:
+        """There is no run to save yet, but `--resume` must open this world and no older one."""
+        opening = self._opening
+        self._name_the_file()
+        if opening.run_file:
+            with suppress(OSError):
+                atomic_write(self._slot.path_for_run(), opening.run_file.read_bytes())
+        else:
+            header = Header(opening.source, opening.settings, os.urandom(8).hex())
+            write_run(self._slot.path_for_run(), header, {})
+
+    def _name_the_file(self) -> None:
+        """So that a resumed run still follows its maze file."""
+        if self._opening.document and not self._slot.document:
+            self._slot.keep_document(self._opening.document.facts, None)

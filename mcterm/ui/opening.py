@@ -9,7 +9,7 @@ from mcterm.errors import McTermError
 from mcterm.learn.settings import Settings
 from mcterm.maze.load import load_maze
 from mcterm.maze.model import Tile
-from mcterm.run.autosave import Slot
+from mcterm.run.autosave import Slot, slot_to_resume
 from mcterm.run.runfile import is_run_file, read_header
 from mcterm.run.source import Source, open_source, refuse_reading_options
 from mcterm.ui.editor.document import MazeDocument
@@ -27,6 +27,7 @@ class Opening:
     edit_first: bool = False
     watching: bool = False
     slot: Slot = field(default_factory=Slot)
+    notice: str = ""
 
     def open_run(self) -> "Run":
         from mcterm.run.run import Run
@@ -70,24 +71,24 @@ def watching(path: Path) -> Opening:
 
 def resuming(chosen: Mapping[str, Any]) -> Opening:
     """The run and the edits of the app that was last closed, cut off or killed."""
-    slot = Slot.newest()
+    slot, notice = slot_to_resume()
     opening = _saved(slot.run_file, chosen) if slot.run_file else None
     edits = load_maze(str(slot.edits)).maze if slot.edits else None
-    maze = edits or (opening and opening.source.maze)
+    maze = edits or (opening.source.maze if opening else None)
     if maze is None:
         assert opening is not None
-        return replace(opening, slot=slot)
+        return replace(opening, slot=slot, notice=notice)
     document = MazeDocument.recovered(slot.document, maze, is_edited=edits is not None)
     if opening is None:
         source = Source(str(document.path or "untitled"), maze)
         opening = Opening(source, source.settings(chosen), None)
     is_unfinished = edits is not None and (not slot.run_file or edits != opening.source.maze)
-    return replace(opening, document=document, slot=slot, edit_first=is_unfinished)
+    return replace(opening, document=document, slot=slot, edit_first=is_unfinished, notice=notice)
 
 
 def _saved(path: Path, chosen: Mapping[str, Any]) -> Opening:
     header = read_header(path)
-    document = header.source.maze and MazeDocument(header.source.maze)
+    document = MazeDocument(header.source.maze) if header.source.maze else None
     return Opening(header.source, header.settings.changed(chosen), document, path)
 
 

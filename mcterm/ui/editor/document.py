@@ -13,6 +13,7 @@ from mcterm.maze.edit import History, blank
 from mcterm.maze.load import Reading, fingerprint, load_maze
 from mcterm.maze.model import Cell, Maze, Tile
 from mcterm.maze.write import maze_text
+from mcterm.run.runfile import maze_options
 from mcterm.run.source import Source
 
 NEW_SIZE = (11, 15)
@@ -96,11 +97,13 @@ class MazeDocument:
     @classmethod
     def recovered(cls, facts: Mapping[str, Any], maze: Maze, *, is_edited: bool) -> "MazeDocument":
         """A document whose `facts` were autosaved. `maze` stands in if its file cannot be read."""
+        path = Path(facts["path"]) if isinstance(facts.get("path"), str) else None
         try:
-            options = {n: v if n == "legend" else tuple(v) for n, v in facts["options"].items()}
-            document = cls(load_maze(facts["path"], **options), **options)
-        except (McTermError, LookupError, TypeError, AttributeError):
-            path = Path(facts["path"]) if isinstance(facts.get("path"), str) else None
+            if path is None or not path.is_file():  # A pipe cannot be read a second time.
+                raise FileNotFoundError
+            options = maze_options(facts["options"])
+            document = cls(load_maze(str(path), **options), **options)
+        except (McTermError, OSError, LookupError, TypeError, ValueError):
             document = cls(blank(*NEW_SIZE) if is_edited else maze, path)
         if is_edited:
             document.change(maze)
