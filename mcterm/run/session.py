@@ -184,7 +184,7 @@ class Session:
 
     def _advance(self, target: float, *, walking: bool) -> None:
         """Train until every run has reached `target`, or a tick's time is up."""
-        deadline, last_step = time.monotonic() + TICK, int(min(target, 2**62))
+        deadline, last_step = time.monotonic() + TICK, math.ceil(min(target, 2**62))
         if walking and any(
             view.snapshot.tally["steps"] < run.steps < last_step
             for view, run in zip(self.views, self.runs, strict=True)

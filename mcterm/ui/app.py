@@ -74,7 +74,8 @@ class McTermApp(TerminalApp[McTermError | None]):
 
     def on_unmount(self) -> None:
         if self.keeper:
-            self.keeper.save_last(self.session, edits=False)
+            # A crash also unmounts, and then the user has not given up any edits.
+            self.keeper.save_last(self.session, edits=bool(self.return_code))
 
     def save_before_hangup(self) -> str | None:
         return self.keeper.save_last(self.session, edits=True) if self.keeper else None
@@ -97,7 +98,9 @@ class McTermApp(TerminalApp[McTermError | None]):
 
     def _open(self, opening: Opening) -> None:
         self.opening, self._trained_on = opening, opening.source.maze
-        self.keeper = None if opening.watching else Keeper(opening.slot, opening.document)
+        self.keeper = None if opening.watching else Keeper(opening)
+        if opening.notice:
+            self.tell(opening.notice, "warning")
         if opening.run_file or not opening.edit_first:
             self._play(opening)
         if opening.edit_first:

@@ -1,6 +1,7 @@
 """The help screen, which is made from the keys of the screen beneath it."""
 
 from collections.abc import Iterator
+from textwrap import wrap
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -10,6 +11,9 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
+
+# As in the stylesheet: the box, and its border, padding and scrollbar.
+_WIDTH, _FRAME = 86, 5
 
 
 def keys_of(screen: Screen[Any]) -> Iterator[tuple[DOMNode, Binding, str]]:
@@ -40,15 +44,15 @@ class Help(ModalScreen[None]):
         self._about, self._keys = getattr(screen, "HELP", "") or "", list(keys_of(screen))
 
     def compose(self) -> ComposeResult:
-        widths = [
-            max(map(len, texts))
-            for texts in zip(*((key, b.description) for _, b, key in self._keys), strict=True)
-        ]
+        key_width = max(len(key) for _, _, key in self._keys)
+        name_width = max(len(binding.description) for _, binding, _ in self._keys)
+        indent = key_width + name_width + 4
+        room = max(12, min(_WIDTH, self.app.size.width) - _FRAME - indent)
         lines = (
             Content.assemble(
-                (f"{key:>{widths[0]}}  ", "bold $text-accent"),
-                f"{binding.description:{widths[1]}}  ",
-                (binding.tooltip, "$text-muted"),
+                (f"{key:>{key_width}}  ", "bold $text-accent"),
+                f"{binding.description:{name_width}}  ",
+                (("\n" + " " * indent).join(wrap(binding.tooltip, room)), "$text-muted"),
             )
             for _, binding, key in self._keys
         )

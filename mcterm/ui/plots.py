@@ -29,8 +29,8 @@ class Plot(Widget):
     DEFAULT_CSS = """
     Plot > .plot--title { color: $text; }
     Plot > .plot--faint { color: $text-muted; }
-    Plot > .plot--data { color: $text-primary; }
-    Plot > .plot--best { color: $text-success; }
+    Plot > .plot--data { color: $primary; }
+    Plot > .plot--best { color: $success; }
     Plot > .plot--mark { color: $text-warning; }
     """
     _rows: list[Row] | None = None
@@ -95,7 +95,7 @@ class Sparkline(Plot):
         per_row = np.log(top / anchor) / (rows - anchor_row - 0.5)
         eighths = np.rint(8 * (np.log(lengths / anchor) / per_row + anchor_row + 0.5)).clip(1)
         padding = (0, room - len(lengths))
-        is_optimal = np.pad(lengths == round(best or 0), padding)
+        is_optimal = np.pad(lengths == best, padding)
         for row in reversed(range(rows)):
             is_best = best is not None and row == anchor_row
             fills = np.pad((eighths - 8 * row).clip(0, 8), padding).astype(int)
@@ -131,7 +131,7 @@ class Chart(Plot):
         values, room, rows = curve.values[known].round(9), width - _AXIS - 1, max(1, height - 2)
         drawn = [_captioned(curve.title, brief(values[-1]) if len(values) else "", "data", width)]
         if not len(values):
-            return [*drawn, [(" " * _AXIS + " nothing to show yet", "faint")]]
+            return [*drawn, [(" " * _AXIS + " nothing yet", "faint")]]
 
         first, last = max(1, curve.steps[0]), max(curve.steps[-1], curve.steps[0] + 1, 2)
         extremes = [*values, *([] if curve.best is None else [curve.best])]

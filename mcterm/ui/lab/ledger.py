@@ -21,9 +21,9 @@ def ledger(task: "Task", played: Played, current: int, flowing: bool, room: int)
     digits, wide = len(str(length)), 9 if is_maze else 22
 
     def row(move: object, where: str, reward: str, target: str = "", change: str = "") -> str:
-        return f"{move:>{digits}} {where:<{wide}}{reward:>5}{target:>8}{change}"
+        return f"{move:>{digits}} {where:<{wide}}{reward:>5}{target:>7}{change}"
 
-    parts: list[Part] = [(row("t", "move", "R", "G", f"{'Q before':>9} → after"), "$text-muted")]
+    parts: list[Part] = [(row("t", "move", "R", "G", f"{'Q before':>10} → after"), "$text-muted")]
     for move in range(first, min(first + room, length if flowing else current + 1)):
         label, action = world.label(played.states[move]), played.actions[move]
         if is_maze:
@@ -35,8 +35,8 @@ def ledger(task: "Task", played: Played, current: int, flowing: bool, room: int)
         learned = "", ""
         if flowing and move >= current and not math.isnan(target):
             is_new = seen == 1 and task.settings.update == "best"
-            change = f"{figure(None if is_new else before):>9} → {figure(after)}"
-            learned = figure(target), "    not counted" if math.isnan(before) else change
+            change = f"{figure(None if is_new else before):>10} → {figure(after)}"
+            learned = figure(target), "  not counted" if math.isnan(before) else change
         line = row(move, where, figure(played.rewards[move], 3), *learned)
         parts.append((f"\n{line}", "bold $text-accent" if move == current else ""))
     return parts
