@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from mcterm.cli.common import DONE
+from mcterm.cli.common import complain
 from mcterm.cli.options import WORLD_HELP, add_budget_arguments, add_world_arguments, world_options
-from mcterm.cli.train import train_with_progress
+from mcterm.cli.progress import progress_bar
+from mcterm.cli.train import status_of, train_with_progress
 from mcterm.errors import McTermError, printable
 
 
@@ -29,8 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from mcterm.cli.summary import why_stopped
     from mcterm.run.api import open_run
     from mcterm.run.exporting import check_export, export, free_name
+    from mcterm.run.run import Stop
     from mcterm.run.runfile import is_run_file
 
     named = {"picture": args.output, "q": args.q, "history": args.history}
@@ -38,12 +41,20 @@ def execute(args: argparse.Namespace) -> int:
     files = files or [("picture", free_name(args.world, ".png"))]
     if len({path.resolve() for _, path in files}) < len(files):
         raise McTermError("the same file is named twice")
-    for what, path in files:
-        check_export(what, path, force=args.force)
     run = open_run(args.world, **world_options(args))
+    for what, path in files:
+        check_export(what, path, run, force=args.force)
     if args.episodes or args.steps or args.seconds or not is_run_file(args.world):
         train_with_progress(run, args)
-    for what, path in files:
-        export(run, what, path, force=args.force)
+        # At first, only the values along the route are right. Best return cannot lose the route.
+        if run.stop == Stop.OPTIMAL and run.task.settings.update == "best":
+            more = run.settled_by(run.steps) - run.steps
+            train_with_progress(run, argparse.Namespace(episodes=None, seconds=None, steps=more))
+    for number, (what, path) in enumerate(files):
+        with progress_bar() as show:
+            show(number / len(files), lambda: "drawing and writing")
+            export(run, what, path, force=args.force)
         print(printable(f"Wrote {path}"))
-    return DONE
+    if status := status_of(run):
+        complain(McTermError(f"{args.world}: {why_stopped(run)}"))
+    return status

@@ -57,7 +57,7 @@ def text(name: str, run: Run) -> str:
     facts = [
         ("method", run.method),
         ("trained", f"{spent} in {figure(run.seconds, 2)} s{rate}"),
-        ("stopped", _why_stopped(run)),
+        ("stopped", why_stopped(run)),
     ]
     if task.has_route:
         facts.append(("greedy", evaluation.verdict))
@@ -82,7 +82,7 @@ def text(name: str, run: Run) -> str:
     return "\n\n".join(parts)
 
 
-def _why_stopped(run: Run) -> str:
+def why_stopped(run: Run) -> str:
     if not run.task.has_route:
         return "there is no route from a start to a goal"
     return {

@@ -38,7 +38,6 @@ def execute(args: argparse.Namespace) -> int:
 def _train(args: argparse.Namespace, heard: list[int], name: str) -> Answer:
     from mcterm.cli import summary
     from mcterm.run.api import open_run
-    from mcterm.run.run import Stop
     from mcterm.run.saving import KeptCurrent
 
     run = open_run(name, **world_options(args))
@@ -47,12 +46,17 @@ def _train(args: argparse.Namespace, heard: list[int], name: str) -> Answer:
     if saver:
         saver.finish()
     gap = "\n" * (len(args.worlds) > 1)
-    failed = run.stop == Stop.LIMIT or not run.task.has_route
     return Answer(
-        UNSOLVED if failed else DONE,
+        status_of(run),
         lambda: summary.fields(run),
         lambda: summary.text(name, run) + gap,
     )
+
+
+def status_of(run: "Run") -> int:
+    from mcterm.run.run import Stop
+
+    return UNSOLVED if run.stop == Stop.LIMIT or not run.task.has_route else DONE
 
 
 def train_with_progress(

@@ -4,8 +4,9 @@ import csv
 import io
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +22,17 @@ if TYPE_CHECKING:
 SUFFIXES = {"picture": (".png", ".gif"), "q": (".npy", ".csv"), "history": (".npy", ".csv")}
 
 
-def check_export(what: str, path: Path, *, force: bool = False) -> None:
+def has_map(run: "Run") -> bool:
+    from mcterm.world.blackjack import BlackjackWorld
+    from mcterm.world.maze_world import MazeWorld
+
+    return isinstance(run.task.world, MazeWorld | BlackjackWorld)
+
+
+def check_export(what: str, path: Path, run: "Run | None" = None, *, force: bool = False) -> None:
     """Refuse now whatever would be refused after the training."""
+    if what not in SUFFIXES:
+        raise McTermError(f"what to export must be one of {', '.join(SUFFIXES)}, not {what!r}")
     if path.suffix.lower() not in SUFFIXES[what]:
         raise McTermError(f"{path} should end in {' or '.join(SUFFIXES[what])}")
     if os.path.lexists(path) and not force:
@@ -30,11 +40,13 @@ def check_export(what: str, path: Path, *, force: bool = False) -> None:
     if not os.path.isdir(path.parent):  # noqa: PTH112
         raise McTermError(f"cannot write {path}: there is no folder {path.parent}")
     if what == "picture" and not find_spec("matplotlib"):
-        raise McTermError('pictures need Matplotlib: run pip install ".[report]" in the checkout')
+        raise McTermError("pictures need Matplotlib; install it with: pip install matplotlib")
+    if run and path.suffix.lower() == ".gif" and not has_map(run):
+        raise McTermError(f"{run.task.source.name} has no map to animate; a .png has its charts")
 
 
 def export(run: "Run", what: str, path: Path, *, force: bool = False) -> None:
-    check_export(what, path, force=force)
+    check_export(what, path, run, force=force)
     suffix = path.suffix.lower()
     if what == "picture":
         from mcterm.run import pictures
@@ -54,8 +66,8 @@ def export(run: "Run", what: str, path: Path, *, force: bool = False) -> None:
 def free_name(world: str, ending: str) -> Path:
     """A name in the current folder that nothing has."""
     stem = "".join(c if c.isalnum() or c == "_" else "-" for c in Path(world).stem).strip("-")
-    name: Callable[[int], Path] = lambda n: Path(f"{stem or 'maze'}{f'-{n}' * (n > 1)}{ending}")  # noqa: E731
-    return next(name(n) for n in range(1, 10**6) if not os.path.lexists(name(n)))
+    names = (f"{stem[:60] or 'maze'}{f'-{n}' * (n > 1)}{ending}" for n in count(1))
+    return Path(next(name for name in names if not os.path.lexists(name)))
 
 
 def _q_table(run: "Run") -> bytes:

@@ -1,168 +1,158 @@
-"""A run drawn with Matplotlib."""
+"""A run as a figure for a report, or as an animation."""
 
 import io
 import warnings
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import style
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from PIL import Image
 
-from mcterm.errors import McTermError, printable
-from mcterm.maze.model import MOVES, Tile, wall_lines
+from mcterm.errors import printable
 from mcterm.run.charts import CHARTS, Curve, curve
+from mcterm.run.exporting import has_map
+from mcterm.run.maps import INK, draw_map
 from mcterm.run.run import Run
 from mcterm.run.snapshot import Snapshot
-from mcterm.run.words import brief, count
-from mcterm.world.blackjack import HARD, SOFT, BlackjackWorld
+from mcterm.run.words import brief, count, figure
 from mcterm.world.maze_world import MazeWorld
 
 FRAMES = 40
-_HEAT = colormaps["viridis"]
-# Indexed by Tile.
-_TILES = ListedColormap(
-    ["#d9dce3", "#1f2430", "#5fd7ff", "#ff9d1f", "#b81f2d", "#7a2a1c", "#a67c52", "#d9dce3"]
-)
-_LETTERS = {Tile.START: "S", Tile.GOAL: "G", Tile.PIT: "×", Tile.GUARD: "M"}
+# In inches.
+_MARGIN, _HEADER, _FOOTER = 0.2, 0.8, 0.45
+_GREY = "#5b6270"
+# A user's matplotlibrc must not hand titles to TeX, and "$" in a title is only a dollar.
+_STYLE: Any = ["default", {"text.parse_math": False, "axes.edgecolor": _GREY}]
 
 
 def still(run: Run) -> bytes:
-    snapshot = Snapshot.of(run)
-    has_map = isinstance(run.task.world, MazeWorld | BlackjackWorld)
-    figure = Figure((14 if has_map else 9, 7), layout="constrained")
-    grid = figure.add_gridspec(1, 1 + has_map, width_ratios=[1.05, 1][not has_map :])
-    if has_map:
-        _draw_world(figure.add_subfigure(grid[0]), snapshot, _scale(snapshot))
-    charts = figure.add_subfigure(grid[-1]).subplots(3, 2, sharex=True)
-    for axes, name in zip(charts.flat, CHARTS, strict=True):
-        _draw_curve(axes, curve(snapshot, name))
-    for axes in charts[-1]:
-        axes.set_xlabel("steps")
-    spent = (
-        f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}, seed {run.settings.seed}"
-    )
-    _title(figure, run, f"{spent}. Greedy policy: {run.evaluate().verdict}")
-    picture = io.BytesIO()
-    _rendered(figure, 130).save(picture, "png")
-    return picture.getvalue()
+    snapshot, tallness = Snapshot.of(run), _tallness(run)
+    curves = [curve(snapshot, name) for name in CHARTS]
+    curves = [drawn for drawn in curves if not np.isnan(drawn.values).all()]
+    spent = f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}"
+    verdict = run.evaluate().verdict if run.task.has_route else "there is no route"
+    detail = f"{run.method} · {spent} · seed {run.settings.seed}\nGreedy policy: {verdict}"
+    with style.context(_STYLE):
+        if not has_map(run):
+            page = _page(run, detail, 11, 2.6 * max(1, -(-len(curves) // 3)), _FOOTER)
+            keys = _draw_curves(page, curves, 2 if len(curves) == 4 else 3)
+        else:
+            is_wide, high = tallness < 0.6, max(2.4, 9.5 * tallness)
+            page = _page(run, detail, *((11, high + 4.4) if is_wide else (14, 6.6)), _FOOTER)
+            parts: Any = (
+                page.subfigures(2, 1, height_ratios=(high, 4.4))
+                if is_wide
+                else page.subfigures(1, 2, width_ratios=(1.15, 1), wspace=0.03)
+            )
+            keys = draw_map(parts[0], snapshot, Normalize(*snapshot.scale("value")))
+            keys += _draw_curves(parts[1], curves, 3 if is_wide else 2)
+        page.legend(handles=keys, loc="lower center", ncols=10, frameon=False, fontsize=9)
+        return _encoded(_rendered(page, 150), "png", dpi=(150, 150))
 
 
 def animation(run: Run) -> bytes:
-    """The run is played again from its seed. Changes made by hand along the way are not."""
-    if not isinstance(run.task.world, MazeWorld | BlackjackWorld):
-        raise McTermError(f"{run.task.source.name} has no map to animate")
+    """The run is played again from its seed, so what was changed by hand is not shown."""
     final, again = Snapshot.of(run), Run(run.task.source, run.settings)
-    last = min(run.steps, 2 * (final.solved_at or run.steps)) if not run.changes else run.steps
-    scale, frames = _scale(final), []
+    is_same = not (run.changes or run.has_prior)
+    last = run.steps
+    if is_same and final.solved_at:
+        last = min(last, run.settled_by(int(final.solved_at)))
+    scale = Normalize(*final.scale("value"))
+    frames: list[Image.Image] = []
+    method = run.method if is_same else f"{run.method}, begun afresh"
     for steps in np.unique(np.linspace(0, 1, FRAMES) ** 1.5 * last // 1):
-        again.train(steps=max(0, int(steps) - again.steps))
-        figure = Figure((6.4, 6), dpi=80)
-        figure.subplots_adjust(0.04, 0.07, 0.98, 0.88)
-        _draw_world(figure, Snapshot.of(again), scale)
-        _title(figure, run, f"{brief(again.steps)} steps", size=9)
-        frames.append(_rendered(figure, 80))
-    picture = io.BytesIO()
-    durations = [150] * (len(frames) - 1) + [2500]
-    frames[0].save(
-        picture, "gif", save_all=True, append_images=frames[1:], duration=durations, loop=0
-    )
-    return picture.getvalue()
+        if frames and steps <= again.steps:
+            continue
+        now = Snapshot.of(again.train(steps=int(steps) - again.steps))
+        detail = f"{method}\n{brief(again.episodes)} episodes, {brief(again.steps)} steps"
+        if np.isfinite(now.greedy_return):
+            detail += f" · greedy return {figure(now.greedy_return)}"
+            detail += " (optimal)" * now.is_optimal
+        with style.context(_STYLE):
+            page = _page(run, detail, 7, float(np.clip(6 * _tallness(run), 2.2, 6)), _MARGIN)
+            draw_map(page, now, scale)
+            frames.append(_rendered(page, 90))
+    # One palette for all, or the colours that stay would flicker.
+    some = np.concatenate([np.asarray(frames[n]) for n in (0, len(frames) // 2, -1)])
+    palette = Image.fromarray(some).quantize()
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [150] * len(rest) + [2500]
+    return _encoded(first, "gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
-def _title(figure: Figure, run: Run, detail: str, size: int = 12) -> None:
-    name = printable(run.task.source.title)[:60]
-    figure.suptitle(f"{name}: {run.method}\n{detail}", parse_math=False, fontsize=size)
+def _tallness(run: Run) -> float:
+    world = run.task.world
+    return world.shape[0] / world.shape[1] if isinstance(world, MazeWorld) else 1.0
 
 
-def _rendered(figure: Figure, dpi: int) -> Image.Image:
-    figure.set_dpi(dpi)
-    canvas = FigureCanvasAgg(figure)
+def _page(run: Run, detail: str, width: float, body: float, footer: float) -> Figure:
+    """A titled figure with `body` inches left to draw in."""
+    height = _MARGIN + _HEADER + body + footer
+    page = Figure((width, height))
+    room = (_MARGIN / width, footer / height, 1 - 2 * _MARGIN / width, body / height)
+    page.set_layout_engine("constrained", rect=room, h_pad=0.07, w_pad=0.07)
+    title, longest = printable(run.task.source.title), int(7 * width)
+    title = title[:longest] + "…" * (len(title) > longest)
+    left, top = _MARGIN / width, 1 - _MARGIN / height
+    page.text(left, top, title, va="top", size=14, weight="bold", color=INK)
+    page.text(left, top - 0.3 / height, detail, va="top", size=10, color=_GREY, linespacing=1.4)
+    return page
+
+
+def _rendered(page: Figure, dpi: int) -> Image.Image:
+    page.set_dpi(dpi)
+    canvas: Any = FigureCanvasAgg(page)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        canvas.draw()  # type: ignore[no-untyped-call]
-    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+        canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
-def _scale(snapshot: Snapshot) -> Normalize:
-    return Normalize(*snapshot.scale("value"))
+def _encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
 
 
-def _draw_world(figure: Any, snapshot: Snapshot, scale: Normalize) -> None:
-    world = snapshot.task.world
-    if isinstance(world, MazeWorld):
-        axes = figure.subplots()
-        image = _draw_maze(axes, snapshot, world, scale)
-    else:
-        axes = figure.subplots(2, 1)
-        for each, ace, title in zip(
-            axes, (HARD, SOFT), ("No usable ace", "Usable ace"), strict=True
-        ):
-            image = _draw_hands(each, snapshot, ace, scale)
-            each.set_title(f"{title}: S sticks, H hits", fontsize=9)
-    figure.colorbar(image, ax=axes, label="max Q (grey: unvisited)", shrink=0.7)
-
-
-def _draw_maze(axes: Axes, snapshot: Snapshot, world: MazeWorld, scale: Normalize) -> Any:
-    maze, side = world.maze, max(world.shape[:2])
-    axes.imshow(maze.tiles, cmap=_TILES, vmin=0, vmax=len(Tile) - 1, interpolation="nearest")
-    is_floor = np.isin(maze.tiles, (Tile.FLOOR, Tile.GUARD))
-    heat = np.where(is_floor, snapshot.grid("value"), np.nan)
-    image = axes.imshow(heat, cmap=_HEAT, norm=scale, interpolation="nearest")
-    if maze.walls is not None:
-        across, upright = (np.argwhere(lines)[:, ::-1] - 0.5 for lines in wall_lines(maze.walls))
-        ends = [np.stack([at, at + way], 1) for at, way in ((across, (1, 0)), (upright, (0, 1)))]
-        walls = LineCollection(list(np.concatenate(ends)), colors="#10131a", lw=min(3, 40 / side))
-        axes.add_collection(walls).set_clip_on(False)
-    if side <= 35 and world.phases == 1:
-        policy = snapshot.grid("policy")
-        rows, cols = np.nonzero(is_floor & ~np.isnan(policy))
-        down, right = np.array(MOVES)[policy[rows, cols].astype(int)].T * 0.4
-        style: Any = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "middle"}
-        axes.quiver(cols, rows, right, down, color="#00000070", width=0.004, **style)
-    if cells := snapshot.route_cells.tolist():
-        axes.plot(*np.transpose(cells)[::-1], color="white", lw=np.clip(45 / side, 0.7, 3))
-    for tile, letter in _LETTERS.items():
-        for row, col in maze.find(tile)[:200]:
-            size = np.clip(200 / side, 7, 16)
-            axes.text(col, row, letter, ha="center", va="center", weight="bold", size=size)
-    axes.set_axis_off()
-    return image
-
-
-def _draw_hands(axes: Axes, snapshot: Snapshot, ace: int, scale: Normalize) -> Any:
-    values, policy = (snapshot.layer(name)[12:, 1:, ace] for name in ("value", "policy"))
-    axes.set_facecolor("#d9dce3")
-    image = axes.imshow(values, _HEAT, scale, origin="lower", extent=(0.5, 10.5, 11.5, 21.5))
-    for row, col in np.argwhere(~np.isnan(policy)):
-        ink = "black" if scale(values[row, col]) > 0.55 else "white"
-        letter = "SH"[int(policy[row, col])]
-        axes.text(col + 1, row + 12, letter, ha="center", va="center", color=ink, size=8)
-    axes.set_xticks(range(1, 11), ["A", *map(str, range(2, 11))])
-    axes.set_yticks(range(12, 22))
-    axes.set_aspect("auto")
-    return image
+def _draw_curves(part: FigureBase, curves: list[Curve], across: int) -> list[Artist]:
+    """Returns what a legend should explain."""
+    if not curves:
+        part.text(0.5, 0.5, "Too little training for charts", ha="center", color=_GREY)
+    keys: dict[object, Artist] = {}
+    for number, drawn in enumerate(curves):
+        axes = part.add_subplot(-(-len(curves) // across), across, number + 1)
+        _draw_curve(axes, drawn)
+        if number + across >= len(curves):
+            axes.set_xlabel("steps", size=9, color=_GREY)
+        keys |= {line.get_label(): line for line in axes.get_legend_handles_labels()[0]}
+    return list(keys.values())
 
 
 def _draw_curve(axes: Axes, drawn: Curve) -> None:
     known = ~np.isnan(drawn.values)
-    axes.plot(drawn.steps[known], drawn.values[known], ".-", color="#0b6f85", ms=3)
-    if not known.any():
-        axes.text(0.5, 0.5, "nothing to show", ha="center", color="grey", transform=axes.transAxes)
+    axes.plot(drawn.steps[known], drawn.values[known], ".-", color="#0b6f85", ms=3, lw=1.4)
     if drawn.best is not None:
         axes.axhline(drawn.best, color="#1c7a3d", ls="--", lw=1, label="optimal")
-        axes.legend(frameon=False, fontsize=8)
     for steps in drawn.marks:
-        axes.axvline(max(1, steps), color="#a85400", ls=":", lw=1)
-    if len(drawn.steps):
-        axes.set_xlim(drawn.steps[0] / 1.1, drawn.steps[-1] * 1.1)
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.tick_params(which="minor", labelbottom=False)
-    axes.set_title(drawn.title, fontsize=10, loc="left")
+        axes.axvline(max(1, steps), color="#a85400", ls=":", lw=1, label="changed by hand")
+    first, last = drawn.steps[0], drawn.steps[-1]
+    axes.set_xscale("log")
+    axes.set_xlim(first / 1.2, last * 1.2)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if last > 200 * first else (1, 3)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda steps, _: brief(steps)))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_title(drawn.title, fontsize=10, loc="left", color=INK)
+    axes.ticklabel_format(axis="y", useOffset=False)
+    # A few dreadful early returns would flatten all the rest.
+    if (sizes := abs(drawn.values[known])).max() > 50 * sizes.min() >= 50:
+        axes.set_yscale("symlog", linthresh=1)
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: brief(value)))
+    axes.tick_params(which="both", labelsize=8, colors=_GREY)
+    axes.grid(color="#e8eaee", lw=0.7)
     axes.spines[["top", "right"]].set_visible(False)

@@ -215,6 +215,10 @@ class Run:
 
         export(self, what, Path(path), force=force)
 
+    def settled_by(self, solved_at: int) -> int:
+        """The step by which values off the route have mostly followed a policy solved then."""
+        return max(2 * solved_at, 200 * self.learner.states)
+
     @property
     def step_allowance(self) -> int:
         """Where a run with no budget gives up."""

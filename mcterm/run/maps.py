@@ -1,0 +1,147 @@
+"""A maze or a Blackjack table drawn with Matplotlib, coloured by value."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.colors import Normalize, to_rgb
+from matplotlib.figure import FigureBase
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from mcterm.maze.model import MOVES, Maze, Tile, wall_lines
+from mcterm.run.snapshot import Snapshot
+from mcterm.world.blackjack import HARD, SOFT
+from mcterm.world.maze_world import MazeWorld
+
+INK, _UNVISITED = "#1f2430", "#dfe2e8"
+_HEAT = colormaps["viridis"]
+_COLOURS = {
+    Tile.WALL: INK,
+    Tile.START: "#8fe3ff",
+    Tile.GOAL: "#ff9d1f",
+    Tile.PIT: "#e5606b",
+    Tile.CLIFF: "#8c3423",
+    Tile.MUD: "#a67c52",
+}
+_LETTERS = {Tile.START: "S", Tile.GOAL: "G", Tile.PIT: "×", Tile.GUARD: "M"}
+_MOST_LETTERS = 200
+# Measuring hundreds of letters would make the layout slow, and they never stick out far.
+_CENTRED: Any = {"ha": "center", "va": "center_baseline", "in_layout": False}
+# A cell needs to be this many points across for these to be more than a smudge.
+_ROOM_FOR_ARROWS, _ROOM_FOR_WALLS = 11, 1.5
+
+
+def draw_map(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list[Artist]:
+    """Fills `figure`, and returns what a legend should explain."""
+    world, heat = snapshot.task.world, ScalarMappable(scale, _HEAT)
+    if isinstance(world, MazeWorld):
+        axes = figure.subplots()
+        points = np.min(figure.bbox.size * 72 / figure.dpi * 0.8 / world.shape[1::-1])
+        keys = _draw_maze(axes, snapshot, world, scale, float(points))
+        rows, cols = world.shape[:2]
+        # The bar keeps to the maze's side, but stays legible however thin the maze is.
+        wide, tall = max(1, rows / cols), max(1, cols / rows / 4)
+        bar = axes.inset_axes((1 + 0.03 * wide, (1 - tall) / 2, 0.03 * wide, tall))
+        runs_off = (scale(snapshot.grid("value")) < 0).any()
+        figure.colorbar(heat, cax=bar, label="max Q", extend="min" if runs_off else "neither")
+        return keys
+    both = figure.subplots(2, 1, sharex=True)
+    for axes, ace, title in zip(both, (HARD, SOFT), ("No usable ace", "Usable ace"), strict=True):
+        _draw_hands(axes, snapshot, ace, scale)
+        axes.set_title(f"{title} (S sticks, H hits)", fontsize=10, loc="left")
+    both[-1].set_xlabel("dealer's card")
+    figure.colorbar(heat, ax=both, label="max Q", aspect=35)
+    return []
+
+
+def _draw_maze(
+    axes: Axes, snapshot: Snapshot, world: MazeWorld, scale: Normalize, points: float
+) -> list[Artist]:
+    """`points` is about the width of a cell."""
+    maze, values = world.maze, snapshot.grid("value")
+    is_floor = np.isin(maze.tiles, (Tile.FLOOR, Tile.GUARD))
+    is_known = is_floor & ~np.isnan(values)
+    colours = np.array([to_rgb(_COLOURS.get(tile, _UNVISITED)) for tile in Tile], np.float32)
+    image = colours[maze.tiles]
+    image[is_known] = _HEAT(scale(values[is_known]))[:, :3]
+    axes.imshow(image, interpolation="nearest" if points > 1.5 else "antialiased")
+    if maze.walls is not None and points > _ROOM_FOR_WALLS:
+        _draw_walls(axes, maze.walls, min(2.5, points / 8))
+    keys: list[Artist] = []
+    route = snapshot.route_cells
+    if len(route):
+        width = float(np.clip(points / 9, 1.3, 2.6))
+        edge = [withStroke(linewidth=width + 1.2, foreground=INK)]
+        line: Any = {"lw": width, "path_effects": edge, "solid_capstyle": "round"}
+        keys += axes.plot(*route.T[::-1], color="white", label="greedy route", zorder=3, **line)
+    if points > _ROOM_FOR_ARROWS and world.phases == 1:
+        has_arrow = ~np.isnan(values) & (is_floor | (maze.tiles == Tile.MUD))
+        has_arrow[tuple(route.T)] = False
+        _draw_arrows(axes, snapshot.grid("policy"), has_arrow, image)
+    _draw_letters(axes, maze, points)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    axes.tick_params(length=0, labelsize=8, labelcolor="grey")
+    axes.spines[:].set_visible(False)
+    named = {t.name.lower(): c for t, c in _COLOURS.items() if t != Tile.WALL and t in maze.tiles}
+    if (is_floor & ~is_known).any():
+        named["no value"] = _UNVISITED
+    return keys + [Patch(color=colour, label=name) for name, colour in named.items()]
+
+
+def _draw_walls(axes: Axes, walls: NDArray[np.uint8], width: float) -> None:
+    across, upright = (np.argwhere(lines)[:, ::-1] - 0.5 for lines in wall_lines(walls))
+    ends = [np.stack([at, at + way], 1) for at, way in ((across, (1, 0)), (upright, (0, 1)))]
+    lines = LineCollection(list(np.concatenate(ends)), colors=INK, lw=width, capstyle="projecting")
+    axes.add_collection(lines, autolim=False).set_clip_on(False)
+
+
+def _draw_arrows(
+    axes: Axes, policy: NDArray[Any], shown: NDArray[np.bool_], image: NDArray[Any]
+) -> None:
+    rows, cols = np.nonzero(shown)
+    down, right = np.array(MOVES)[policy[shown].astype(int)].T * 0.4
+    inks = [(_ink_on(colour), 0.6) for colour in image[shown]]
+    in_cells: Any = {"angles": "xy", "units": "xy", "scale_units": "xy", "scale": 1, "width": 0.05}
+    if inks:
+        axes.quiver(cols, rows, right, down, color=inks, pivot="middle", headwidth=4, **in_cells)
+
+
+def _draw_letters(axes: Axes, maze: Maze, points: float) -> None:
+    """Where cells are too small to hold one, a letter brings a disc of its own."""
+    size = np.clip(points * 0.5, 7, 18)
+    for tile, letter in _LETTERS.items():
+        if points < _ROOM_FOR_ARROWS and tile == Tile.PIT:
+            continue
+        disc = {"boxstyle": "circle,pad=0.2", "fc": _COLOURS.get(tile, "white"), "lw": 0}
+        for row, col in np.argwhere(maze.tiles == tile)[:_MOST_LETTERS]:
+            style: Any = {"weight": "bold", "size": size, "color": INK, "bbox": disc, "zorder": 4}
+            axes.text(col, row, letter, **_CENTRED, **style)
+
+
+def _draw_hands(axes: Axes, snapshot: Snapshot, ace: int, scale: Normalize) -> None:
+    values, policy = (snapshot.layer(name)[12:, 1:, ace] for name in ("value", "policy"))
+    axes.set_facecolor(_UNVISITED)
+    axes.imshow(values, _HEAT, scale, origin="lower", extent=(0.5, 10.5, 11.5, 21.5), aspect="auto")
+    for row, col in np.argwhere(~np.isnan(policy)):
+        hits, ink = int(policy[row, col]), _ink_on(_HEAT(scale(values[row, col])))
+        axes.text(col + 1, row + 12, "SH"[hits], color=ink, size=8, **_CENTRED)
+    # A line between sticking and hitting, as in Sutton and Barto's Figure 5.2.
+    for axis, way in ((0, (1, 0)), (1, (0, 1))):
+        corners = np.argwhere(abs(np.diff(policy, axis=axis)) > 0)[:, ::-1] + np.array((1.5, 12.5))
+        axes.add_collection(LineCollection([[at - way, at] for at in corners], colors="white"))
+    axes.set_xticks(range(1, 11), ["A", *map(str, range(2, 11))])
+    axes.set_yticks(range(12, 22))
+    axes.set_ylabel("player's sum")
+    axes.tick_params(length=0, labelsize=9)
+
+
+def _ink_on(colour: Any) -> str:
+    return "black" if np.dot(colour[:3], (0.3, 0.6, 0.1)) > 0.5 else "white"
