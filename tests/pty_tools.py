@@ -1,5 +1,6 @@
 """Runs a command under a pty, behind a link that may be slow, stalled or cut."""
 
+import contextlib
 import fcntl
 import math
 import os
@@ -126,6 +127,18 @@ class Terminal:
     def resize(self, columns, lines):
         self.screen.resize(lines, columns)
         fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 0, 0))
+
+    def stall(self):
+        """Stop reading and fill the pty, so that the command's next write blocks."""
+        self.stalled = True
+        filler = os.open(os.ttyname(self._slave), os.O_WRONLY | os.O_NONBLOCK | os.O_NOCTTY)
+        # The kernel moves a pty's bytes along in the background, which makes room again.
+        for _ in range(5):
+            with contextlib.suppress(BlockingIOError):
+                while True:
+                    os.write(filler, bytes(64))
+            time.sleep(0.02)
+        os.close(filler)
 
     def close(self):
         """Make the terminal vanish."""

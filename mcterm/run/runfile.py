@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import os
+import stat
 import struct
 import sys
 import zipfile
@@ -14,7 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +29,10 @@ from mcterm.maze.write import maze_text
 from mcterm.run.source import Source
 
 FORMAT, VERSION = "mcterm run", 1
-MAX_BYTES, MAX_HEADER_BYTES, MAX_MEMBERS = 2**31, 2**20, 64
+MAX_BYTES, MAX_HEADER_BYTES, MAX_LIST_BYTES = 2**31, 2**20, 2**14
 _ZIP, _ZIP_END, _ZIP64_END = b"PK\x03\x04", b"PK\x05\x06", b"PK\x06\x07"
+# The last two records of a zip: the mark of each, and the length of the list of members.
+_ENDING = struct.Struct("<4s16x4s8xI6x")
 _FOREIGN = "this is a zip file, but not a saved run"
 
 
@@ -99,22 +102,10 @@ def read_run(path: Path) -> tuple[Header, dict[str, NDArray[Any]]]:
 @contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
-        size = path.stat().st_size
-        if not is_run_file(path):
-            os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))  # to learn if it is unreadable
+        if not stat.S_ISREG(path.stat().st_mode):
             raise McTermError("this is not a saved run")
-        if size > MAX_BYTES:
-            raise McTermError(f"it is too large for a saved run, at over {MAX_BYTES >> 30} GB")
-        if _has_long_directory(path):
-            raise McTermError(_FOREIGN)
-        with zipfile.ZipFile(path) as archive:
-            members = archive.infolist()
-            if "run.json" not in archive.namelist():
-                raise McTermError(_FOREIGN)
-            if any(member.compress_type != zipfile.ZIP_STORED for member in members):
-                raise McTermError("it has been repacked with compression, which runs do not use")
-            if sum(member.file_size for member in members) > size:
-                raise zipfile.BadZipFile
+        # Opened just once, because a trainer may put a new file in its place at any moment.
+        with path.open("rb") as file, _archive(file) as archive:
             yield archive
     except McTermError as error:
         raise McTermError(f"{path}: {error}") from None
@@ -124,14 +115,27 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         raise McTermError(f"{path}: this saved run is damaged or cut short") from None
 
 
-def _has_long_directory(path: Path) -> bool:
-    """zipfile reads the whole list of members first, and a list of millions takes a minute."""
-    with path.open("rb") as file:
-        file.seek(-42, os.SEEK_END)
-        zip64, end, length = struct.unpack("<4s16x4s8xI6x", file.read())
+def _archive(file: BinaryIO) -> zipfile.ZipFile:
+    size = os.fstat(file.fileno()).st_size
+    if file.read(len(_ZIP)) != _ZIP:
+        raise McTermError("this is not a saved run")
+    if size > MAX_BYTES:
+        raise McTermError(f"it is too large for a saved run, at over {MAX_BYTES >> 30} GB")
+    # zipfile reads the whole list of members first, and a list of millions takes a minute.
+    file.seek(-_ENDING.size, os.SEEK_END)
+    zip64, end, list_length = _ENDING.unpack(file.read(_ENDING.size))
     if end != _ZIP_END:
         raise zipfile.BadZipFile
-    return bool(zip64 == _ZIP64_END or length > MAX_MEMBERS * 256)
+    if zip64 == _ZIP64_END or list_length > MAX_LIST_BYTES:
+        raise McTermError(_FOREIGN)
+    archive = zipfile.ZipFile(file)
+    if "run.json" not in archive.namelist():
+        raise McTermError(_FOREIGN)
+    if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
+        raise McTermError("it has been repacked with compression, which runs do not use")
+    if sum(max(each.file_size, each.compress_size) for each in archive.infolist()) > size:
+        raise zipfile.BadZipFile
+    return archive
 
 
 def _seal(archive: zipfile.ZipFile) -> bytes:

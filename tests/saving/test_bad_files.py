@@ -75,7 +75,7 @@ def test_a_newer_format_is_named_whatever_else_it_holds(tmp_path):
 def test_an_edit_with_a_zip_tool_is_noticed(saved):
     path = saved()
     members = members_of(path)
-    for edit in ({"maze.txt": b"S.G\n"}, {"q.npy": members["count.npy"]}, {"extra.py": b""}):
+    for edit in ({"maze.txt": b"S.G\n"}, {"q.npy": npy(np.ones(3))}, {"extra.py": b""}):
         pack(path, members | edit, reseal=False)
         assert refusal(path) == "it has been altered since it was saved"
     assert load_run(pack(path, members)).episodes == 102

@@ -3,10 +3,14 @@
 import hashlib
 import io
 import json
+import re
+import sys
 import zipfile
 import zlib
 
 import numpy as np
+
+MCTERM = [sys.executable, "-m", "mcterm"]
 
 
 def everything(run):
@@ -52,3 +56,9 @@ def with_tables(path, change):
     change(tables)
     others = {name: data for name, data in members.items() if not name.endswith(".npy")}
     return pack(path, others | {f"{name}.npy": npy(table) for name, table in tables.items()})
+
+
+def figure_shown(terminal, name):
+    """The whole number beside `name` on the screen, or 0."""
+    found = re.search(rf"\b{name} +([\d,]+)\s", terminal.text + "\n")
+    return int(found[1].replace(",", "")) if found else 0

@@ -99,8 +99,12 @@ class _Driver(LinuxDriver):
         # GNU screen erases to the default background, whatever the current one is.
         self._shadow = Shadow(erases=not in_multiplexer(os.environ))
         self.painter = Painter(self._shadow, self._link, self._output)
+        # While application mode is being left, all that has been written to leave it.
+        self._farewell: list[str] | None = None
 
     def write(self, data: str) -> None:
+        if self._farewell is not None:
+            self._farewell.append(data)
         self._output.write(data)
 
     def show(self, update: LayoutUpdate | ChopsUpdate, size: Size) -> None:
@@ -141,10 +145,15 @@ class _Driver(LinuxDriver):
         else:
             # An answer that came later would land on the shell's command line.
             wait_until(lambda: not self._link.awaiting_answer, _PATIENCE)
+        self._farewell = []
         self.write(SYNC_END * self._app._sync_available)
         # Textual skips this step when it is not on the main thread.
         self._disable_mouse_support()
         super().stop_application_mode()
+        farewell, self._farewell = "".join(self._farewell), None
+        if not self._output.drain(_PATIENCE):  # The pty was full, though nothing was waiting.
+            self._output.discard()
+            self.write(farewell)
 
     def suspend_application_mode(self) -> None:
         self.stop_application_mode()

@@ -1,0 +1,119 @@
+"""The real app over a slow link: `python -m benchmarks.link`. It takes about three minutes.
+
+It trains flat out on a 65×65 maze at 160×50, behind 256 kbit/s with a 50 ms round trip.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mcterm.run.api import open_run
+from mcterm.run.saving import load_run
+from tests.pty_tools import SLOW_LINK, SSH, Terminal
+
+SIZE = (160, 50)
+KEYS, BYTES_SECONDS, PAUSE_SECONDS = 40, 10, 3
+# Under the default method the maze is solved at once. Under the other the heatmap never rests.
+METHODS = {"auto": {}, "restless": {"update": "constant", "starts": "exploring"}}
+
+Figure = tuple[str, str, str]
+
+
+def figures() -> Iterator[Figure]:
+    """The name, value and target of each."""
+    for method, settings in METHODS.items():
+        open_run("loops65", **settings).compile()
+        with _app(settings, "local") as (terminal, _, state):
+            terminal.run(BYTES_SECONDS)
+            local_speed = _speed(terminal, state)
+        for place in ("ssh", "tmux") if shutil.which("tmux") else ("ssh",):
+            for name, value, target in _over_the_link(settings, place, local_speed):
+                yield f"{method}, {place}: {name}", value, target
+
+
+def _over_the_link(settings: dict[str, str], place: str, local_speed: float) -> Iterator[Figure]:
+    with _app(settings, place) as (terminal, _, state):
+        sent = terminal.run(BYTES_SECONDS)
+        yield "output, first 10 s", f"{sent / BYTES_SECONDS / 1000:.1f} kB/s", "≤ 12 kB/s"
+        share = _speed(terminal, state) / local_speed
+        yield "training speed against local", f"{share:.0%}", "about 100% or more"
+
+    with _app(settings, place) as (terminal, pid, _):
+        lags = [_lag(terminal, number) for number in range(KEYS)]
+        yield "key to screen, p95", f"{statistics.quantiles(lags, n=20)[-1]:.0f} ms", "≤ 300 ms"
+        early, late = statistics.median(lags[:10]), statistics.median(lags[-10:])
+        yield "median lag, first and last 10 keys", f"{early:.0f}, {late:.0f} ms", "no growth"
+        if place == "ssh":  # tmux paints its own window, and then the app's.
+            yield "paints of the first screen", str(terminal.received.count(b"\x1b[2J")), "1"
+
+        terminal.send(" ")
+        terminal.wait_for("paused")
+        terminal.settle(1)
+        before = _cpu_seconds(pid)
+        yield "output while paused", f"{terminal.run(PAUSE_SECONDS)} bytes", "0 bytes"
+        yield "CPU while paused", f"{(_cpu_seconds(pid) - before) / PAUSE_SECONDS:.1%}", "idle"
+
+
+@contextmanager
+def _app(settings: dict[str, str], place: str) -> Iterator[tuple[Terminal, int, Path]]:
+    """The app once its first screen has arrived, its pid, and its state folder."""
+    flags = [f"--{name}={value}" for name, value in settings.items()]
+    command = [sys.executable, "-m", "mcterm", "loops65", "--pace=max", *flags]
+    with tempfile.TemporaryDirectory() as folder:
+        env = {"XDG_STATE_HOME": folder}
+        tmux = ["tmux", "-S", f"{folder}/tmux", "-f", os.devnull]
+        if place == "ssh":
+            env |= SSH
+        elif place == "tmux":  # With no SSH_CONNECTION, as in a session begun before the login.
+            command = [*tmux, "new", f"exec {shlex.join(command)}", ";", "set", "status", "off"]
+        link = {} if place == "local" else SLOW_LINK
+        with Terminal(command, size=SIZE, env=env, **link) as terminal:
+            pid = terminal.process.pid
+            try:
+                terminal.wait_for("Quit")
+                if place == "tmux":
+                    pid = int(subprocess.check_output([*tmux, "display", "-p", "#{pane_pid}"]))
+                yield terminal, pid, Path(folder)
+            finally:
+                if place == "tmux":
+                    terminal.send("q")
+                    terminal.run(1)
+                    subprocess.run([*tmux, "kill-server"], capture_output=True)
+
+
+def _lag(terminal: Terminal, number: int) -> float:
+    """Milliseconds until a pause, or its end, shows. Most of the time is spent training."""
+    pausing = number % 2 == 0
+    terminal.wait_for("training" if pausing else "paused")
+    terminal.run((0.5 if pausing else 0.05) + number * 0.013 % 0.1)
+    began = time.monotonic()
+    terminal.send(" ")
+    terminal.wait_for("paused" if pausing else "training")
+    return 1000 * (time.monotonic() - began)
+
+
+def _speed(terminal: Terminal, state: Path) -> float:
+    """Steps for each second since the first screen."""
+    terminal.send("q")
+    terminal.wait_exit()
+    return load_run(next(state.rglob("saved.run"))).steps / BYTES_SECONDS
+
+
+def _cpu_seconds(pid: int) -> float:
+    """Linux only."""
+    fields = re.sub(r".*\) ", "", Path(f"/proc/{pid}/stat").read_text()).split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+if __name__ == "__main__":
+    for figure in figures():
+        print("{:<54}{:<16}{}".format(*figure), flush=True)
