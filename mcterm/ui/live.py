@@ -7,7 +7,7 @@ from textual.screen import Screen
 
 from mcterm.run.pace import FLAT_OUT, next_pace
 from mcterm.run.session import TICK, Session, View
-from mcterm.run.words import brief
+from mcterm.run.words import count
 from mcterm.ui.text import Part
 
 if TYPE_CHECKING:
@@ -82,10 +82,10 @@ class LiveScreen(Screen[None]):
         if session.compiling:
             return [("compiling", "bold"), ("  slow only the first time", "$text-muted")]
         pace = "automatic pace"
-        if session.pace:
-            pace = (
-                "flat out" if session.pace == FLAT_OUT else f"{brief(session.pace)} moves a second"
-            )
+        if session.pace == FLAT_OUT:
+            pace = "flat out"
+        elif session.pace:
+            pace = f"{count(round(session.pace), 'move')} a second"
         return [("training", "bold $text-primary"), (f"  {pace}", "$text-muted")]
 
     def action_pause(self) -> None:

@@ -1,0 +1,58 @@
+import os
+
+import pytest
+
+from tests.app.user import opened
+
+OPEN = "S...G\n.###.\n.....\n"
+BLOCKED = "S.#.G\n.###.\n.....\n"
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "maze.txt").write_text(OPEN)
+    return tmp_path / "maze.txt"
+
+
+@pytest.mark.parametrize(("answer", "is_kept"), [("k", True), ("a", False)])
+async def test_block_the_route_watch_it_relearn_save_and_reopen(file, answer, is_kept):
+    async with opened(file) as user:
+        await user.waits_for("greedy route 4 moves")
+        identity = user.run.identity
+        await user.press("m right right space m " + answer)
+        await user.waits_for("greedy route 8 moves")
+        assert "unsaved edits" in user.sees
+        assert (user.run.identity == identity) == is_kept
+        await user.press("m ctrl+s")
+        await user.waits_until(lambda: not user.app.document.dirty)
+    async with opened(file) as user:
+        await user.waits_for("optimal route 8 moves")
+
+
+async def test_a_file_replaced_by_rename_is_reloaded_and_a_broken_one_is_not(file):
+    async with opened(file) as user:
+        await user.waits_for("greedy route 4 moves")
+        file.with_suffix(".swp").write_text(BLOCKED)
+        os.rename(file.with_suffix(".swp"), file)  # noqa: PTH104
+        await user.waits_for("greedy route 8 moves")
+        file.write_text("S.?.G\n.##")
+        await user.waits_until(lambda: user.app.document.warning)
+        assert user.run.task.optimal_steps == 8
+
+
+async def test_a_file_without_a_goal_opens_in_the_editor(file):
+    file.write_text("S...\n.##.\n")
+    async with opened(file) as user:
+        await user.waits_for("Editing")
+        await user.press("4 right right right space m")
+        await user.waits_for("greedy route 3 moves")
+        assert user.run.is_optimal
+
+
+async def test_quitting_with_unsaved_edits_asks(file):
+    async with opened(file) as user:
+        await user.press("m right right space m k")
+        await user.waits_for("unsaved edits")
+        await user.press("q")
+        await user.waits_for("Save")
+        assert user.app.is_running and file.read_text() == OPEN

@@ -1,0 +1,101 @@
+import shlex
+
+import numpy as np
+
+import mcterm
+from mcterm.cli.main import main
+from tests.app.user import opened
+
+
+async def test_a_setting_changes_the_running_learner_and_is_marked_on_the_charts():
+    async with opened("dyna", preset="textbook") as user:
+        await user.waits_until(lambda: user.run.episodes > 100)
+        identity = user.run.identity
+        await user.tunes("epsilon")
+        await user.type("0.3")
+        await user.waits_until(lambda: user.run.learner.epsilon == 0.3)
+        await user.press("escape c")
+        await user.waits_for("epsilon 0.3")
+        assert user.run.identity == identity
+
+
+async def test_a_bad_value_is_refused_in_place():
+    async with opened("dyna", preset="textbook") as user:
+        await user.tunes("gamma")
+        await user.type("[1.5")
+        await user.waits_for("gamma must be a number")
+        assert user.run.settings.gamma == 0.99 and not user.run.changes
+
+
+async def test_a_preset_starts_afresh():
+    async with opened("dyna") as user:
+        await user.tunes("preset")
+        await user.press("3")
+        await user.waits_until(lambda: user.run.settings.preset == "classic")
+        assert user.run.task.settings.gamma == 0.9
+
+
+async def test_the_command_shown_reproduces_the_run(tmp_path):
+    async with opened("dyna", pace=5000, preset="textbook", epsilon=0.25, seed=3) as user:
+        await user.waits_until(lambda: user.run.episodes > 5)
+        await user.pauses()
+        await user.press("t c")
+        await user.waits_for("bit for bit")
+        command, q = user.app.clipboard, await user.asks(lambda run: run.q)
+    main([*shlex.split(command)[1:], "--save", str(tmp_path / "again.run")])
+    np.testing.assert_array_equal(q, mcterm.open_run(tmp_path / "again.run").q)
+
+
+async def test_a_driven_episode_flows_back_with_the_learners_numbers(tmp_path):
+    (tmp_path / "hall.txt").write_text("S.G\n")
+    async with opened(tmp_path / "hall.txt", preset="textbook", gamma=0.5, pace=1) as user:
+        await user.pauses()
+        await user.press("r")
+        await user.waits_until(lambda: user.run.steps == 0)
+        await user.press("g right left right right")
+        await user.waits_for("Only now are the returns known")
+        await user.press("right")
+        await user.waits_for("G = R = -1")
+        await user.press("right")
+        await user.waits_for("-1 + 0.5 × (-1) = -1.5")
+        assert "Not counted" in user.sees
+        await user.press("enter")
+        await user.waits_for("0 + (-1.875 − 0)/1 = -1.875")
+        assert user.run.q[0, 0, 1] == -1.875
+
+
+async def test_the_doctor_finds_nothing_wrong_with_a_healthy_run():
+    async with opened("dyna") as user:
+        await user.waits_for("Solved")
+        await user.press("d")
+        await user.waits_for("Nothing is wrong")
+        assert "random walk" in user.sees
+
+
+async def test_a_race_keeps_both_at_equal_steps_and_leaves_the_run_alone():
+    async with opened("contest", pace=20_000) as user:
+        await user.press("v o")
+        await user.type("preset classic")
+        race = user.app.screen.session
+        await user.waits_until(lambda: race.views and race.views[0].snapshot.is_optimal)
+        own = user.run.steps
+        await user.waits_until(lambda: race.views[0].steps > 40_000)
+        await user.press("space")
+        await user.waits_for("paused")
+        auto, classic = race.runs
+        assert abs(auto.steps - classic.steps) < 300  # less than one episode
+        assert not classic.is_optimal and user.run.steps == own
+
+
+async def test_an_export_never_replaces_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.npy").write_text("mine")
+    async with opened("open4") as user:
+        await user.waits_for("coverage 100%")
+        await user.press("x v")
+        await user.type("mine.npy")
+        await user.waits_for("mine.npy exists")
+        await user.type("q.npy")
+        await user.waits_for("Wrote q.npy")
+    assert (tmp_path / "mine.npy").read_text() == "mine"
+    assert np.load(tmp_path / "q.npy")[0, 0].max() == -6

@@ -1,0 +1,163 @@
+import sys
+
+import numpy as np
+import pytest
+
+import mcterm
+from mcterm.run.snapshot import LAYERS
+from tests.app.user import opened
+from tests.pty_tools import Terminal
+
+
+async def test_it_trains_at_once_and_names_the_method_and_the_optimum():
+    async with opened("dyna") as user:
+        await user.waits_for("greedy route 14 moves")
+        for text in ("optimal route 14 moves", "Best-return Monte Carlo", "Solved", "unvisited"):
+            await user.waits_for(text)
+
+
+@pytest.mark.parametrize("chosen", [{}, {"preset": "textbook"}, {"slip": 0.2}])
+async def test_one_seed_gives_one_q_however_it_is_watched(chosen):
+    async with opened("dyna", pace=2000, seed=7, **chosen) as user:
+        await user.waits_until(lambda: user.run.steps > 500)
+        await user.press("space s s n e")
+        await user.waits_until(lambda: user.app.screen.mode.evaluation)
+        await user.press("enter escape u")
+        await user.waits_for("This episode begins")
+        await user.press("escape space f")
+        await user.waits_until(lambda: user.run.steps > 300_000)
+        await user.pauses()
+        episodes, q = await user.asks(lambda run: (run.episodes, run.q))
+    np.testing.assert_array_equal(q, mcterm.train("dyna", episodes=episodes, seed=7, **chosen).q)
+
+
+async def test_the_slowest_pace_still_moves():
+    async with opened("open4", pace=1) as user:
+        await user.waits_until(lambda: user.app.session.views[0].steps >= 2)
+        assert "1 move a second" in user.sees
+
+
+async def test_step_makes_one_move_and_next_finishes_the_episode():
+    async with opened("dyna", pace=1) as user:
+        await user.pauses()
+        session = user.app.session
+        before = session.views[0].steps
+        await user.press("s")
+        await user.waits_until(lambda: session.views[0].steps == before + 1)
+        await user.press("n")
+        await user.waits_until(lambda: session.views[0].steps == user.run.steps)
+        assert user.run.episodes == 1
+
+
+async def test_reset_forgets_everything():
+    async with opened("dyna") as user:
+        await user.waits_for("Solved")
+        await user.pauses()
+        await user.press("r")
+        await user.waits_for("greedy route not yet")
+        assert user.run.steps == 0
+
+
+@pytest.mark.parametrize(
+    ("world", "chosen", "shown", "verdict"),
+    [
+        ("dyna", {}, "Solved", "optimal: 14 moves"),
+        ("contest", {"preset": "classic"}, "never reached", "loops at"),
+        ("tempt", {"pit_reward": 5}, "greedy route dies", "pit"),
+    ],
+)
+async def test_evaluation_ends_with_a_verdict(world, chosen, shown, verdict):
+    async with opened(world, **chosen) as user:
+        await user.waits_for(shown)
+        await user.press("e")
+        await user.waits_until(lambda: user.app.screen.mode.evaluation)
+        await user.press("enter")
+        await user.waits_for("Verdict")
+        assert verdict in user.sees
+
+
+async def test_a_maze_with_no_route_says_so_and_does_not_train(tmp_path):
+    (tmp_path / "shut.txt").write_text("#####\n#S#G#\n#####\n")
+    async with opened(tmp_path / "shut.txt") as user:
+        await user.waits_for("No goal can be reached")
+        await user.press("s n")
+        assert await user.asks(lambda run: run.steps) == 0
+
+
+async def test_each_layer_is_named_in_the_legend():
+    async with opened("dyna", size=(160, 50)) as user:
+        await user.waits_for("Solved")
+        for number, label in enumerate(LAYERS.values(), 1):
+            await user.press(str(number))
+            await user.waits_for(label)
+
+
+async def test_the_inspector_shows_q_beside_the_exact_values():
+    async with opened("open4") as user:
+        await user.waits_for("coverage 100%")
+        await user.press("i right enter")
+        # From 0,1 the goal is five moves away.
+        for row in ("↑ -6 -6", "→ -5 -5", "↓ -5 -5", "← -7 -7", "Value of 0,1"):
+            await user.waits_for(row)
+
+
+async def test_a_click_inspects_a_cell():
+    async with opened("dyna") as user:
+        view = user.app.screen.stage.maze_view
+        await user.pilot.click(view, view.offset_of((1, 2)))
+        await user.waits_for("1,2 wall")
+        assert "never acts here" in user.sees
+
+
+async def test_titles_are_text_and_never_markup(tmp_path):
+    (tmp_path / "[b]a.txt").write_text("; title: [/red] \x1b[31m$x\nS..\n..G\n")
+    async with opened(tmp_path / "[b]a.txt") as user:
+        await user.waits_for("[/red]")
+        await user.press("c")
+        assert "[/red]" in user.sees and "\x1b" not in user.sees
+
+
+@pytest.mark.parametrize("world", ["guard", "Blackjack-v1", "Taxi-v4", "CartPole-v1"])
+async def test_every_view_opens_on_every_kind_of_world_at_any_size(world):
+    async with opened(world, pace=3000) as user:
+        await user.waits_until(lambda: user.run.episodes > 20)
+        for key in ("c", "u", "i", "t", "question_mark", "x", "v", "l", "g"):
+            await user.press(key)
+            for size in ((12, 4), (200, 60), (80, 24)):
+                await user.pilot.resize_terminal(*size)
+            await user.press("escape")
+        await user.waits_for("training")
+        assert len(user.app.screen_stack) == 2
+
+
+async def test_blackjack_shows_both_hands_and_the_win_rates():
+    async with opened("Blackjack-v1") as user:
+        await user.waits_for("optimal wins 43.29%")
+        assert all(text in user.sees for text in ("No usable ace", "Usable ace", "28.23%"))
+
+
+async def test_the_picker_opens_a_bundled_maze_and_then_another():
+    async with opened(None) as user:
+        await user.press("down enter")
+        await user.waits_for("greedy route 14 moves")
+        await user.press("o enter")
+        await user.waits_for("greedy route 6 moves")
+        assert "Open 4x4" in user.sees
+
+
+async def test_the_help_and_the_palette_list_the_keys():
+    async with opened("open4", size=(160, 50)) as user:
+        commands = {each.title for each in user.app.get_system_commands(user.app.screen)}
+        await user.press("question_mark")
+        for name in ("Evaluate", "Race", "Drive", "See one update", "Light or dark", "Zoom in"):
+            assert name in user.sees and name in commands
+
+
+def test_the_real_command_learns_replays_and_quits_under_a_pty():
+    with Terminal([sys.executable, "-m", "mcterm", "dyna", "--pace", "max"]) as terminal:
+        terminal.wait_for("Solved", 120)
+        terminal.send("e")
+        terminal.wait_for("optimal: 14 moves")
+        terminal.send("q")
+        assert terminal.wait_exit() == 0
+        assert terminal.restored
