@@ -54,6 +54,8 @@ class Output:
             data.clear()
         with contextlib.suppress(termios.error):
             termios.tcflush(self._fd, termios.TCOFLUSH)
+            # Making room does not wake a blocked write, but setting the modes does.
+            termios.tcsetattr(self._fd, termios.TCSANOW, termios.tcgetattr(self._fd))
         self.write(_CANCEL)
 
     def close(self) -> None:
