@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 __all__ = ["McTermError", "compare", "open_run", "predict", "train"]
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 def __getattr__(name: str) -> Any:
     """Numba takes half a second to import, which `mcterm --help` should not wait for."""
     if name in __all__:

@@ -6,7 +6,7 @@ import io
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from mcterm.cli.common import DONE, Answer, each_world, finite
+from mcterm.cli.common import DONE, UNSOLVED, Answer, each_world, finite
 from mcterm.cli.options import WORLD_HELP, add_world_arguments, amount, world_options
 from mcterm.cli.progress import progress_bar
 from mcterm.errors import printable
@@ -39,16 +39,22 @@ def execute(args: argparse.Namespace) -> int:
 
 def _compare(args: argparse.Namespace, name: str) -> Answer:
     from mcterm.run.api import compare
+    from mcterm.run.comparison import NoRouteError
 
-    with progress_bar() as show:
-        standings = compare(
-            name,
-            seeds=args.seeds,
-            steps=args.steps,
-            jobs=args.jobs,
-            progress=lambda done, total: show(done / total, lambda: f"{done} of {total} runs"),
-            **world_options(args),
-        )
+    try:
+        with progress_bar() as show:
+            show(0, lambda: "starting")
+            standings = compare(
+                name,
+                seeds=args.seeds,
+                steps=args.steps,
+                jobs=args.jobs,
+                progress=lambda done, total: show(done / total, lambda: f"{done} of {total} runs"),
+                **world_options(args),
+            )
+    except NoRouteError as error:
+        message = str(error)
+        return Answer(UNSOLVED, lambda: {"error": message}, lambda: message)
     return Answer(
         DONE,
         lambda: {"results": [_fields(standing) for standing in standings]},
@@ -77,8 +83,12 @@ def _table(name: str, standings: list["Standing"]) -> str:
     from mcterm.run.words import aligned, brief, count
 
     rows = [["", "solved", "steps to optimal", "final error in Q"]]
-    for label, _, _, solved, steps, error in standings:
-        spread = f" ({brief(steps.low)}–{brief(steps.high)})" if finite(steps.low) else ""
-        rows.append([label, solved.percent(0), brief(steps.value) + spread, str(error)])
-    heading = f"{printable(name)}: {count(standings[0].runs, 'seed')} each, with 95% intervals"
+    for standing in standings:
+        spreads = (
+            brief(value) + f" ({brief(low)}–{brief(high)})" * (finite(low) is not None)
+            for value, low, high in (standing.steps, standing.error)
+        )
+        rows.append([standing.label, standing.solved.percent(0), *spreads])
+    seeds, limit = count(standings[0].runs, "seed"), brief(standings[0].limit)
+    heading = f"{printable(name)}: {seeds} each, up to {limit} steps, with 95% intervals"
     return "\n  ".join([heading, *aligned(rows)])

@@ -1,8 +1,11 @@
 """The `mcterm` command: pick a subcommand, run it, and turn errors into exit statuses."""
 
 import argparse
+import codecs
+import difflib
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -24,30 +27,56 @@ COMMANDS = {
 }
 INTERRUPTED = 130
 BROKEN_PIPE = 141
+_ON_OR_OFF = re.compile(r"((on|off|true|false),?)+", re.IGNORECASE)
+_IN_ASCII = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "×": "x", "±": "+/-", "∞": "inf"}
+_IN_ASCII |= dict.fromkeys("–−", "-")
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise McTermError(f"{message} (see {self.prog} --help)")
 
+    def parse(self, arguments: list[str]) -> argparse.Namespace:
+        """A switch may be followed by on or off, but must not swallow a WORLD."""
+        optional = (action for action in self._actions if action.nargs == "?")
+        switches = {flag for action in optional if action.const for flag in action.option_strings}
+        spelled_out = [
+            f"{word}=on" if word in switches and not _ON_OR_OFF.fullmatch(following) else word
+            for word, following in zip(arguments, [*arguments[1:], ""], strict=False)
+        ]
+        return self.parse_intermixed_args(spelled_out)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     # Nothing here multiplies matrices, and starting OpenBLAS's threads slows every launch.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    codecs.register_error("spell", _spell)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(errors="spell")
     try:
-        return _dispatch(arguments)
+        try:
+            return _dispatch(arguments)
+        finally:
+            print(end="", flush=True)
     except McTermError as error:
         complain(error)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
         # Otherwise Python complains again when it flushes standard output at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return BROKEN_PIPE
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            return BROKEN_PIPE
+        complain(McTermError(str(error)))
+        return BAD_INPUT
+
+
+def _spell(error: UnicodeError) -> tuple[str, int]:
+    """For a terminal whose encoding has no Greek."""
+    assert isinstance(error, UnicodeEncodeError)
+    return _IN_ASCII.get(error.object[error.start], "?"), error.start + 1
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -55,6 +84,7 @@ def _dispatch(arguments: list[str]) -> int:
         name = arguments.pop(0)
         parser = Parser(prog=f"mcterm {name}", description=COMMANDS[name], allow_abbrev=False)
     else:
+        _refuse_misspelt_command(arguments)
         name = "play"
         listing = "\n".join(f"  {command:9}{purpose}" for command, purpose in COMMANDS.items())
         parser = Parser(
@@ -66,6 +96,12 @@ def _dispatch(arguments: list[str]) -> int:
         )
     command = import_module(f"mcterm.cli.{name}")
     command.add_arguments(parser)
-    status: int = command.execute(parser.parse_intermixed_args(arguments))
-    sys.stdout.flush()
+    status: int = command.execute(parser.parse(arguments))
     return status
+
+
+def _refuse_misspelt_command(arguments: list[str]) -> None:
+    """The app takes one WORLD, so the first of two plain words was meant as a command."""
+    if len(arguments) > 1 and not any(word.startswith("-") for word in arguments[:2]):
+        for meant in difflib.get_close_matches(arguments[0], COMMANDS, 1):
+            raise McTermError(f"there is no command {arguments[0]!r}; did you mean {meant}?")

@@ -5,6 +5,7 @@ import ast
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -79,15 +80,16 @@ def amount(text: str) -> int:
 
 
 def seconds(text: str) -> float:
-    if not 0 <= float(text) < 1e9:
-        raise ValueError
-    return float(text)
+    with suppress(ValueError):
+        if 0 <= float(text) < 1e9:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds such as 10 or 0.5")
 
 
 def _parser(spec: Spec, lists: bool) -> Callable[[str], Any]:
     def parse(text: str) -> Any:
         if lists and "," in text:
-            return [spec.parse(part) for part in text.split(",")]
+            return [spec.parse(part) for part in text.split(",") if part.strip()]
         return spec.parse(text)
 
     return parse

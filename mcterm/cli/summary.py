@@ -1,12 +1,14 @@
 """What `train` prints about a run."""
 
 import textwrap
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from mcterm.cli.common import can_draw, is_ascii_only, listing, picture
+from mcterm.errors import printable
 from mcterm.maze.model import ARROWS, SYMBOLS, Tile
 from mcterm.run.evaluation import Score
 from mcterm.run.run import Run, Stop
@@ -76,10 +78,22 @@ def text(name: str, run: Run) -> str:
         parts.append(_picture(run, world))
     elif isinstance(world, BlackjackWorld):
         parts.append(_strategy(run))
+    return "\n\n".join([*parts, *_findings(run)])
+
+
+def _findings(run: Run) -> Iterator[str]:
+    """Findings often share a fix, which is then given once."""
+    given = []
     for finding in run.diagnose():
-        body = textwrap.wrap(f"{finding.evidence} {finding.advice}", 76)
-        parts.append("\n  ".join([f"{finding.title}.", *body, f"Try: {finding.flags}"]))
-    return "\n\n".join(parts)
+        lines = [f"{finding.title}.", *textwrap.wrap(finding.evidence, 76)]
+        if finding.fix in given:
+            lines.append("The same fix applies.")
+        else:
+            arguments = run.task.source.arguments(run.settings.changed(finding.fix))
+            lines += textwrap.wrap(f"Fix: {finding.advice}", 76)
+            lines.append(printable(f"  mcterm train {arguments}"))
+        given.append(finding.fix)
+        yield "\n  ".join(lines)
 
 
 def why_stopped(run: Run) -> str:

@@ -29,9 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     if args.save and len(args.worlds) > 1:
         raise McTermError("--save holds one run, so give one world")
-    with _noting_signals() as heard:
-        names = (name for name in args.worlds if not heard)
-        status = each_world(names, partial(_train, args, heard), as_json=args.json)
+    heard: list[int] = []
+    names = (name for name in args.worlds if not heard)
+    status = each_world(names, partial(_train, args, heard), as_json=args.json)
     return 128 + heard[0] if heard else status
 
 
@@ -41,10 +41,11 @@ def _train(args: argparse.Namespace, heard: list[int], name: str) -> Answer:
     from mcterm.run.saving import KeptCurrent
 
     run = open_run(name, **world_options(args))
-    saver = KeptCurrent(run, args.save, force=args.force) if args.save else None
-    train_with_progress(run, args, lambda: (saver and saver()) or bool(heard))
-    if saver:
-        saver.finish()
+    with _noting_signals(heard):
+        saver = KeptCurrent(run, args.save, force=args.force) if args.save else None
+        train_with_progress(run, args, lambda: (saver and saver()) or bool(heard))
+        if saver:
+            saver.finish()
     gap = "\n" * (len(args.worlds) > 1)
     return Answer(
         status_of(run),
@@ -84,9 +85,8 @@ def train_with_progress(
 
 
 @contextmanager
-def _noting_signals() -> Iterator[list[int]]:
+def _noting_signals(heard: list[int]) -> Iterator[None]:
     """The first signal lets the batch finish and the run be saved. A second acts at once."""
-    heard: list[int] = []
 
     def note(number: int, _frame: object) -> None:
         heard.append(number)
@@ -96,7 +96,7 @@ def _noting_signals() -> Iterator[list[int]]:
     # nohup has said to ignore a hang-up.
     before = {n: signal.signal(n, note) for n in wanted if signal.getsignal(n) != signal.SIG_IGN}
     try:
-        yield heard
+        yield
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -1,7 +1,7 @@
 """The Python API. Keyword arguments that are not named here are settings."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,12 @@ from mcterm.run.saving import load_run
 from mcterm.run.source import READING_OPTIONS, Source, open_source, refuse_reading_options
 
 WorldName = str | os.PathLike[str] | Maze
+_MANY = (list, tuple, range, np.ndarray)
 
 
 def open_run(world: WorldName, **options: Any) -> Run:
     """A run that has not begun, or a saved one as it stood, with any settings given changed."""
-    initial_q = options.pop("initial_q") if np.ndim(options.get("initial_q", 0)) else None
+    initial_q = options.pop("initial_q") if isinstance(options.get("initial_q"), _MANY) else None
     if isinstance(world, Maze) or not is_run_file(world):
         source, chosen = _opened(world, options)
         return Run(source, source.settings(chosen), initial_q)
@@ -61,15 +62,13 @@ def compare(
     seeds: int = 10,
     steps: int | None = None,
     jobs: int | None = None,
-    progress: Any = None,
+    progress: Callable[[int, int], object] | None = None,
     **options: Any,
 ) -> list[comparison.Standing]:
     """Give a list for each setting to vary. With none, the presets are compared."""
     source, chosen = _opened(world, options)
     grid: Mapping[str, Sequence[Any]] = {
-        name: list(values)
-        for name, values in chosen.items()
-        if isinstance(values, list | tuple | range | np.ndarray)
+        name: list(values) for name, values in chosen.items() if isinstance(values, _MANY)
     }
     if not grid:
         grid = {

@@ -16,7 +16,11 @@ from mcterm.run.run import Run, Stop
 from mcterm.run.source import Source
 from mcterm.run.statistics import Estimate, mean_of, share_of
 
-MAX_RUNS = 100_000
+MAX_RUNS, MAX_JOBS = 100_000, 256
+
+
+class NoRouteError(McTermError):
+    """The input is sound, but there is nothing to solve."""
 
 
 class Standing(NamedTuple):
@@ -25,6 +29,7 @@ class Standing(NamedTuple):
     label: str
     values: dict[str, Any]
     runs: int
+    limit: int  # the steps after which a run was given up
     solved: Estimate
     steps: Estimate  # to an optimal policy: the geometric mean over the seeds that found one
     error: Estimate  # against Q*, when the run stopped
@@ -46,6 +51,10 @@ def compare(
     progress: Callable[[int, int], object] | None = None,
 ) -> list[Standing]:
     """Run each combination of `grid` until it is optimal or has taken `steps`."""
+    if not isinstance(seeds, int | np.integer):
+        raise McTermError(f"seeds is how many runs to make of each, not {seeds!r}")
+    if jobs is not None and jobs not in range(1, MAX_JOBS + 1):
+        raise McTermError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs!r}")
     total = seeds * math.prod(map(len, grid.values()))
     if not 1 <= total <= MAX_RUNS:
         raise McTermError(f"a comparison is 1 to {MAX_RUNS:,} runs, and this would be {total:,}")
@@ -59,7 +68,7 @@ def compare(
         if run.task.world is None:
             raise McTermError(f"{source.name} publishes no table, so no run can be called solved")
         if not run.task.has_route:
-            raise McTermError(f"{source.name} has no route from a start to a goal")
+            raise NoRouteError(f"{source.name} has no route from a start to a goal")
         run.compile()
         budget = run.step_allowance // 25 if steps is None else steps
     work = [
@@ -78,8 +87,12 @@ def compare(
             if progress:
                 progress(len(results), total)
     return [
-        _standing(entry, results[index * seeds : (index + 1) * seeds])
-        for index, entry in enumerate(entries)
+        _standing(
+            {name: getattr(settings, name) for name in grid},
+            results[index * seeds : (index + 1) * seeds],
+            budget,
+        )
+        for index, settings in enumerate(rivals)
     ]
 
 
@@ -89,15 +102,16 @@ def _attempt(work: tuple[Source, Settings, int]) -> _Result:
     return _Result(run.stop == Stop.OPTIMAL, max(1, run.steps), run.log.accuracy(run.learner)[1])
 
 
-def _standing(entry: dict[str, Any], results: list[_Result]) -> Standing:
+def _standing(entry: dict[str, Any], results: list[_Result], limit: int) -> Standing:
     words = [v if name == "preset" else f"{dashed(name)} {spelled(v)}" for name, v in entry.items()]
     log_steps = mean_of([math.log(result.steps) for result in results if result.solved])
-    errors = [result.error for result in results if math.isfinite(result.error)]
+    error = mean_of([result.error for result in results if math.isfinite(result.error)])
     return Standing(
         ", ".join(words),
         entry,
         len(results),
+        limit,
         share_of([result.solved for result in results]),
-        Estimate(*np.exp(log_steps).tolist()),
-        mean_of(errors),
+        Estimate(*np.exp(log_steps).round(3).tolist()),
+        error._replace(low=0.0) if error.low < 0 else error,
     )

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize, to_rgb
-from matplotlib.figure import FigureBase
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
@@ -38,7 +38,7 @@ _CENTRED: Any = {"ha": "center", "va": "center_baseline", "in_layout": False}
 _ROOM_FOR_ARROWS, _ROOM_FOR_WALLS = 11, 1.5
 
 
-def draw_map(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list[Artist]:
+def draw_map(figure: Figure | SubFigure, snapshot: Snapshot, scale: Normalize) -> list[Artist]:
     """Fills `figure`, and returns what a legend should explain."""
     world, heat = snapshot.task.world, ScalarMappable(scale, _HEAT)
     if isinstance(world, MazeWorld):

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 # Long enough that Python's share is nothing, short enough that a pause or a quit feels instant.
 BATCH_SECONDS = 0.025
 MAX_CHANGES = 200
+MAX_BUDGET = 10**18
 
 
 class Stop(StrEnum):
@@ -46,6 +47,15 @@ class Change(NamedTuple):
 
     steps: int
     what: str
+
+
+def _check_budget(name: str, amount: object) -> None:
+    is_number = isinstance(amount, int | float | np.integer | np.floating)
+    number = float(amount) if is_number else np.nan  # type: ignore[arg-type]
+    if amount is None or (0 <= number <= MAX_BUDGET and (name == "seconds" or number % 1 == 0)):
+        return
+    kind = "a number" if name == "seconds" else "a whole number"
+    raise McTermError(f"{name} must be {kind} from 0 to {MAX_BUDGET:.0e}, not {amount!r}")
 
 
 class Run:
@@ -81,8 +91,7 @@ class Run:
         stops the run by returning True.
         """
         for name, amount in (("episodes", episodes), ("seconds", seconds), ("steps", steps)):
-            if amount is not None and not 0 <= amount < NEVER:
-                raise McTermError(f"{name} must be from 0 to {NEVER:.0e}, not {amount}")
+            _check_budget(name, amount)
         unlimited = episodes is None and seconds is None and steps is None
         until_optimal |= unlimited
         self.stop = Stop.LIMIT if until_optimal and self.task.referee else Stop.BUDGET
