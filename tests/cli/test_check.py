@@ -1,14 +1,7 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from mcterm.cli.main import main
-
-
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def test_it_says_how_the_file_was_read_and_draws_it(capsys):

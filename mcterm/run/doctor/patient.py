@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
 from mcterm.learn.table_learner import TableLearner
 from mcterm.run.probe import Probe, probe
 from mcterm.run.run import Run
@@ -15,6 +16,7 @@ STUCK = (3000, 1000)
 SETTLED = (3000, 50_000)
 MOST_PATIENCE = 20_000_000  # steps, however many states there are
 STUCK_SWEEPS = {"best": 5, "rounds": 20}
+STEP_SIZED = ("constant", *TEMPORAL_DIFFERENCE)
 
 
 class Patient:
@@ -57,9 +59,13 @@ class Patient:
 
     @cached_property
     def is_failing(self) -> bool:
-        if not len(self.rows) or self.rows["optimal"][-3:].any():
+        if not len(self.rows):
             return False
-        if self.settings.starts == "frontier":
+        if self._keeps_lapsing:
+            is_late = self._has_had(*STUCK)
+        elif self.rows["optimal"][-3:].any():
+            is_late = False
+        elif self.settings.starts == "frontier":
             is_late = self.learner.sweeps >= STUCK_SWEEPS[self.settings.update]
         elif not self.tally["wins"] and self.table.wins:
             is_late = self._has_had(*WINLESS)
@@ -67,6 +73,17 @@ class Patient:
             has_had_time = self._has_had(*STUCK) and (self._has_had(*SETTLED) or self.is_lost)
             is_late = has_had_time and not self._is_improving
         return is_late and not self.run.is_optimal
+
+    @property
+    def has_collapsed(self) -> bool:
+        """Of a failing run. One or two optimal marks may have been luck."""
+        return bool(self.rows["optimal"].sum() >= 3)
+
+    @property
+    def _keeps_lapsing(self) -> bool:
+        """With a step size that stays, losing the optimum again and again will never end."""
+        stays = self.settings.update in STEP_SIZED and self.settings.step_size_end is None
+        return stays and bool((np.diff(self.rows["optimal"]) < 0).sum() >= 3)
 
     def _has_had(self, episodes: int, steps_a_state: int) -> bool:
         first = self.rows[0]

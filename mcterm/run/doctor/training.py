@@ -4,29 +4,33 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
 from mcterm.run.doctor.cures import short_limit, small_discount, start_everywhere
 from mcterm.run.doctor.finding import Finding
-from mcterm.run.doctor.patient import Patient
+from mcterm.run.doctor.patient import STEP_SIZED, Patient
 from mcterm.run.run import Run
 from mcterm.run.words import count, figure
 
 MANY_STATES = 5000
-STEP_SIZED = ("constant", "q-learning", "sarsa")
 
 
 def collapsed(patient: Patient) -> Iterator[Finding]:
-    good = patient.rows[patient.rows["optimal"] > 0]
-    if len(good) >= 2 and patient.settings.update in STEP_SIZED:
-        step_size = patient.learner.rules.step_size
-        yield Finding(
-            "collapsed",
-            "It collapsed after converging",
-            f"The greedy policy was optimal at episode {good['episodes'][-1]:,.0f}. It now "
-            f"{_against_the_best(patient)}. With α {step_size:g}, a few unlucky episodes can "
-            "overturn all before them.",
-            "Let the step size fall.",
-            {"step_size_end": float(f"{step_size / 1000:.1g}")},
-        )
+    if not patient.has_collapsed:
+        return
+    advice, fix = start_everywhere(patient)
+    step_size = patient.learner.rules.step_size
+    # Whole returns are so noisy that a falling step size would only freeze the policy as it is.
+    if patient.settings.update in TEMPORAL_DIFFERENCE and patient.settings.step_size_end is None:
+        advice, fix = "Let the step size fall.", {"step_size_end": float(f"{step_size / 1000:.1g}")}
+    episode = patient.rows["episodes"][patient.rows["optimal"] > 0][-1]
+    yield Finding(
+        "collapsed",
+        "It collapsed after converging",
+        f"The greedy policy was optimal at episode {episode:,.0f}. It now "
+        f"{_against_the_best(patient)}. {_why_not_best(patient)}",
+        advice,
+        fix,
+    )
 
 
 def never_arrives(patient: Patient) -> Iterator[Finding]:
@@ -94,12 +98,12 @@ def stuck(patient: Patient) -> Iterator[Finding]:
             + (why if patient.learner.epsilon else "With ε 0, nothing else is ever tried there."),
             *start_everywhere(patient),
         )
-    else:
+    elif not patient.has_collapsed:
         yield Finding(
             "settled",
             "It has settled for less than the best",
             f"After {patient.run.episodes:,} episodes the greedy policy "
-            f"{_against_the_best(patient)}, and it has stopped improving. {_why_settled(patient)}",
+            f"{_against_the_best(patient)}, and it has stopped improving. {_why_not_best(patient)}",
             *start_everywhere(patient),
         )
 
@@ -158,11 +162,11 @@ def flat(patient: Patient) -> Iterator[Finding]:
         )
 
 
-def _why_settled(patient: Patient) -> str:
+def _why_not_best(patient: Patient) -> str:
     if patient.settings.update == "best" and not patient.table.deterministic:
         return "Moves are random here, so a best return is only the luckiest one."
     if patient.settings.update in STEP_SIZED:
-        return "With a step size, Q follows the luck of the latest few episodes."
+        return f"With α {patient.learner.rules.step_size:g}, Q follows the luck of late episodes."
     return "Actions that did badly early on are seldom tried again."
 
 
