@@ -6,10 +6,11 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.spaces import Discrete
 
+from mcterm.errors import McTermError
 from mcterm.learn.settings import settings_for
 from mcterm.maze.draw import draw
 from mcterm.maze.load import load_maze
-from mcterm.maze.model import Cell, Maze, Tile
+from mcterm.maze.model import FILE_SETTINGS, Cell, Maze, Tile
 from mcterm.world.maze_world import Physics, maze_world
 
 
@@ -33,8 +34,12 @@ class MazeEnv(gym.Env[Any, Any]):
         goal: Cell | None = None,
         **physics: float,
     ) -> None:
+        for name in physics.keys() - FILE_SETTINGS:
+            raise McTermError(f"a maze takes {', '.join(FILE_SETTINGS)}, but not {name!r}")
         if not isinstance(maze, Maze):
             maze = load_maze(fspath(maze), legend=legend, start=start, goal=goal).maze
+        elif (legend, start, goal) != (None, None, None):
+            raise McTermError("legend, start and goal apply only when a maze file is read")
         settings_for(physics, maze.settings)  # refuses a value that is out of range
         self.world = maze_world(maze, Physics(**{**maze.settings, **physics}))
         self.observation_space = Discrete(maze.tiles.size * self.world.phases)
@@ -51,7 +56,7 @@ class MazeEnv(gym.Env[Any, Any]):
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         table, reward = self.world.table, 0.0
-        if not 0 <= action < table.actions:
+        if action not in range(table.actions):
             raise gym.error.InvalidAction(f"{action!r} is not 0 up, 1 right, 2 down or 3 left")
         if self._state < table.states:
             self._state, reward = table.step(self._state, int(action), self.np_random)

@@ -11,18 +11,16 @@ from mcterm.errors import McTermError
 from mcterm.learn.lesson import teacher
 from mcterm.learn.memory import RECENT_EPISODES, TALLY, Episode, Memory, Played, Record
 from mcterm.learn.method import (
-    BEST,
     EVERY,
     FIRST,
     LAST,
     NEVER,
-    ROUNDS,
     Method,
     epsilon_at,
     method_for,
     rules_for,
 )
-from mcterm.learn.policy import PAIR, TIED, UNKNOWN
+from mcterm.learn.policy import PAIR, TIED, UNKNOWN, trusts_first_values
 from mcterm.learn.settings import Settings
 from mcterm.world.table import Floats
 
@@ -62,11 +60,13 @@ class Learner(ABC):
         """Go on from the same Q with other settings."""
         old, before = self.memory, self._method
         self._adopt(settings)
+        if not settings.rollback:
+            self._forget_usual_return()
         self.memory = self._new_memory(self.q)._replace(q=old.q)
         # An average is not a best return, and a weight is not a count.
         if (before.update, before.importance) == (self._method.update, self._method.importance):
             self.memory = self.memory._replace(count=old.count, greedy=old.greedy)
-        elif self._method.update not in (BEST, ROUNDS):
+        elif self.trusts_first_values:
             np.minimum(old.count, 1, out=self.memory.count)
         if len(old.by_visits):
             self.memory = self.memory._replace(by_visits=old.by_visits)
@@ -77,6 +77,11 @@ class Learner(ABC):
         if switch is not None and self.episodes >= switch:
             return self._method._replace(visits=EVERY)
         return self._method
+
+    @property
+    def trusts_first_values(self) -> bool:
+        """If not, the Q of a pair with no return is a guess that any tried pair overrules."""
+        return trusts_first_values(self._method)
 
     @property
     def tally(self) -> Record:
@@ -137,9 +142,17 @@ class Learner(ABC):
                 raise McTermError(f"its {name} table does not fit its world and settings")
             own[...] = saved
         # Compiled code checks no index, so nothing out of range may reach it.
-        counters = [self.tally[name] for name in ("episodes", "steps", "start_episodes")]
-        if (self.policy >= self.actions).any() or not 0 <= min(counters) <= max(counters) < NEVER:
+        counters = [self.tally[name] for name in ("episodes", "steps", "start_episodes", "judged")]
+        q, count, greedy = self.memory[:3]
+        is_own_pair = (greedy & PAIR) // self.actions == np.arange(len(greedy))
+        if not (is_own_pair.all() and 0 <= min(counters) <= max(counters) < NEVER):
             raise McTermError("its policy or its totals are out of range")
+        if np.isnan(q).any() or not (np.isfinite(count) & (count >= 0)).all():
+            raise McTermError("its values or its counts are out of range")
+
+    def _forget_usual_return(self) -> None:
+        """Rollback begins again: a raised ε drops back, and old returns judge no new ones."""
+        self.tally["rolled_back"] = self.tally["judged"] = 0
 
     def _adopt(self, settings: Settings) -> None:
         self.settings, self.rules = settings, rules_for(settings)
@@ -151,7 +164,7 @@ class Learner(ABC):
         greedy = np.arange(states, dtype=np.uint32) * np.uint32(actions)
         greedy += best.argmax(axis=1).astype(np.uint32)
         greedy[best.sum(axis=1) > 1] |= TIED
-        if method.update in (BEST, ROUNDS):
+        if not trusts_first_values(method):
             greedy |= np.uint32(UNKNOWN)
         compared = q.size * (states <= MOST_STATES_COMPARED)
         return Memory(

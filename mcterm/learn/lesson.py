@@ -11,7 +11,7 @@ from mcterm.learn.baselines import bootstraps, learn_and_choose, learn_from_move
 from mcterm.learn.compiling import compiled, inlined
 from mcterm.learn.dice import roll
 from mcterm.learn.memory import LOST, RECENT_EPISODES, TERMINATED, Episode, Memory, Record
-from mcterm.learn.method import BEST, ON_POLICY, ROUNDS, Method, Rules, step_size_at
+from mcterm.learn.method import BEST, ON_POLICY, ROUNDS, WEIGHTED, Method, Rules, step_size_at
 from mcterm.learn.updates import (
     compare_visits,
     learn_from_returns,
@@ -19,8 +19,8 @@ from mcterm.learn.updates import (
     whole_return,
 )
 
-# Rollback judges an episode against about this many before it.
-USUAL_EPISODES = 100
+# Rollback judges an episode against about this many before it, once it has seen a few.
+USUAL_EPISODES, FIRST_JUDGED = 100, 10
 # First and every visits are compared on all the early episodes, and then on a sample.
 COMPARE_ALL, COMPARE_EVERY = 4096, 127
 
@@ -42,7 +42,8 @@ def learn(
     """Update Q from `episode`, and count it. `examined` is the state on trial, or -1.
 
     A truncated episode is not a finished one. Its return is what it earned plus the limit
-    penalty, which the averaging methods use; best return ignores it; the TD baselines bootstrap.
+    penalty, which the averaging methods use. The TD baselines bootstrap. Best return ignores it,
+    and so does weighted importance sampling, where only the moves just before the cut would count.
     """
     last = len(episode.pairs) - 1
     finished = robot.ending == TERMINATED
@@ -50,7 +51,8 @@ def learn(
     if not finished:
         episode.rewards[last] += rules.limit_penalty
 
-    usable = finished or (robot.ending != LOST and method.update != BEST)
+    needs_the_end = method.update == BEST or method.importance == WEIGHTED
+    usable = finished or not (needs_the_end or robot.ending == LOST)
     if method.update == ROUNDS:
         usable &= examined >= 0
     if method.rolls_back:
@@ -95,8 +97,9 @@ def learn(
 def is_outlier(tally: Record, earned: float) -> bool:
     """Whether a return is two deviations below the recent mean, which it then joins."""
     gap = earned - tally.usual_return
-    is_low = tally.episodes >= 10 and gap < -2 * math.sqrt(tally.return_variance) - 1e-9
-    share = 1 / min(tally.episodes + 1, USUAL_EPISODES)
+    is_low = tally.judged >= FIRST_JUDGED and gap < -2 * math.sqrt(tally.return_variance) - 1e-9
+    tally.judged += 1
+    share = 1 / min(tally.judged, USUAL_EPISODES)
     tally.usual_return += share * gap
     tally.return_variance = (1 - share) * (tally.return_variance + share * gap * gap)
     return bool(is_low)

@@ -54,7 +54,7 @@ def record_type(whole: str, real: str = "") -> np.dtype[np.void]:
 # Running totals. Those named start_ cover the episodes that began at the world's own start.
 TALLY = record_type(
     whole="""
-        episodes steps wins cutoffs stalls rollbacks rolled_back
+        episodes steps wins cutoffs stalls rollbacks rolled_back judged
         start_episodes start_steps start_wins start_cutoffs
     """,
     real="start_return usual_return return_variance",

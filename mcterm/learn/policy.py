@@ -10,7 +10,7 @@ import numpy as np
 from mcterm.learn.compiling import at, inlined
 from mcterm.learn.dice import Luck, happens, pick, roll
 from mcterm.learn.memory import Memory
-from mcterm.learn.method import BEST, ROUNDS, Method
+from mcterm.learn.method import BEST, ROUNDS, WEIGHTED, Method
 
 TIED = 1 << 30
 UNKNOWN = 1 << 31  # no return has been seen from this state, so its best pair is a guess
@@ -62,8 +62,16 @@ def count_best(method: Method, memory: Memory, state: int) -> int:
 
 @inlined
 def is_candidate(method: Method, memory: Memory, pair: int) -> bool:
-    """The averaging methods trust their initial values. The others trust only what they tried."""
-    return bool((method.update != BEST and method.update != ROUNDS) or memory.count[at(pair)] > 0)
+    return bool(trusts_first_values(method) or memory.count[at(pair)] > 0)
+
+
+@inlined
+def trusts_first_values(method: Method) -> bool:
+    """Whether an action with no return can be preferred to one that has some.
+
+    Off-policy that would never be put right: if it leads nowhere, no episode carries any weight.
+    """
+    return method.update != BEST and method.update != ROUNDS and method.importance != WEIGHTED
 
 
 @inlined

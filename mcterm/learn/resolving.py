@@ -24,7 +24,9 @@ def resolve(settings: Settings, kind: Kind, *, has_prior: bool = False) -> Setti
     starts = settings.starts
     if starts == "auto":
         starts = "frontier" if kind.states and update in ("best", "rounds") else "start"
-    if not kind.states and settings.update == "auto" and settings.epsilon is None:
+    if settings.epsilon is None and settings.epsilon_schedule != "constant":
+        settings = replace(settings, epsilon=0.5)
+    elif settings.epsilon is None and not kind.states and settings.update == "auto":
         # With no exploring starts, the exploring has to be done early, by ε.
         settings = replace(settings, epsilon=0.5, epsilon_schedule="exponential")
     # Slip makes routes longer, and rounds must see even a poor policy's episodes through.

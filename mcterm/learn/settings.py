@@ -103,7 +103,8 @@ class Settings:
         "auto", "exploring", "where episodes begin: the start, any pair, or the edge of the known",
         "auto start exploring frontier")
     epsilon: float | None = _setting(
-        None, "exploring", "chance of a random move (auto: 0 with frontier starts, else 0.1)",
+        None, "exploring",
+        "chance of a random move (auto: 0.5 if it falls, 0 with frontier starts, else 0.1)",
         (0.0, 1.0))
     epsilon_schedule: str = _setting(
         "constant", "exploring", "how ε falls", "constant exponential stepped")
@@ -145,7 +146,8 @@ class Settings:
     pit_reward: float | None = _setting(
         None, "maze", "reward for a pit or a guard (auto: worse than any route)", _REWARD)
     cliff_reward: float | None = _setting(
-        None, "maze", "reward for falling off a cliff (auto: -100)", _REWARD)
+        None, "maze", "reward for a fall (auto: -100, or as a pit if there are several starts)",
+        _REWARD)
     mud_reward: float | None = _setting(
         None, "maze", "reward for a move in mud (auto: five steps)", _REWARD)
 

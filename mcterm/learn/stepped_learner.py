@@ -16,8 +16,9 @@ from mcterm.learn.baselines import bootstraps, mover
 from mcterm.learn.compiling import compiled
 from mcterm.learn.dice import roll
 from mcterm.learn.learner import Arrays, Learner
-from mcterm.learn.memory import CUT_OFF, STALLED, TERMINATED, Episode, Memory, Played
-from mcterm.learn.method import Method
+from mcterm.learn.lesson import teacher
+from mcterm.learn.memory import CUT_OFF, STALLED, TALLY, TERMINATED, Episode, Memory, Played
+from mcterm.learn.method import Q_LEARNING, SARSA, Method
 from mcterm.learn.policy import choose
 from mcterm.learn.rollout import ROBOT, has_stalled
 from mcterm.learn.settings import Settings
@@ -68,25 +69,37 @@ class SteppedLearner(Learner):
 
     def _train(self, until_steps: int, until_episodes: int) -> None:
         method = self.method
-        chooser(method)(*self.memory[:3], 0, 0.0, 0, 0)  # compiles even if no episode is due
+        if not until_steps:
+            self._compile(method)
         while self.steps < until_steps and self.episodes < until_episodes:
             self._play(method)
+
+    def _compile(self, method: Method) -> None:
+        """Run each compiled part once, on a scrap of memory."""
+        scrap, episode = self._new_memory(np.zeros((1, self.actions))), self._episode([0], [0.0])
+        robots, tallies, recent = np.zeros(1, ROBOT), np.zeros(1, TALLY), self._recent.copy()
+        chooser(method)(*scrap[:3], 0, 0.0, 0, 0)
+        teacher(method)(self.rules, scrap, episode, robots, tallies, recent, False, 1.0)
+        if bootstraps(method):
+            mover(method)(self.rules, scrap, episode, 0, 0, 0, 0)
 
     def _play(self, method: Method) -> None:
         rules, epsilon, first_step = self.rules, self.epsilon, self.steps
         act, step, key_of = chooser(method), self.world.step, self.world.key
         known, seed, actions = self.numbers.get, rules.seed, self.actions
-        learns_each_move, watches_stalls = bootstraps(method), method.watches_stalls
+        learns_before_choosing = method.update == Q_LEARNING
+        learns_after_choosing, watches_stalls = method.update == SARSA, method.watches_stalls
         robots = np.zeros(1, ROBOT)
         pairs: list[int] = []
         rewards: list[float] = []
         state, ending = self._number(self.world.reset()), CUT_OFF
         q, count, greedy = self.memory[:3]
         for move in range(first_step, first_step + rules.step_limit):
+            if learns_before_choosing and pairs:
+                self._learn_from_move(method, pairs[-1], rewards[-1], state, 0)
             pair = act(q, count, greedy, state, epsilon, seed, move)
-            if learns_each_move and pairs:
-                latest = self._episode(pairs[-1:], rewards[-1:])
-                mover(method)(rules, self.memory, latest, 0, state, pair, self.episodes)
+            if learns_after_choosing and pairs:
+                self._learn_from_move(method, pairs[-1], rewards[-1], state, pair)
             observation, reward, terminated, truncated, _ = step(pair % actions)
             pairs.append(pair)
             rewards.append(reward)
@@ -108,6 +121,12 @@ class SteppedLearner(Learner):
         robot["luck"] = first_step
         self._last = self._episode(pairs, rewards), robots
         self._teach(method, *self._last, False, epsilon)
+
+    def _learn_from_move(
+        self, method: Method, pair: int, reward: float, state: int, next_pair: int
+    ) -> None:
+        latest = self._episode([pair], [reward])
+        mover(method)(self.rules, self.memory, latest, 0, state, next_pair, self.episodes)
 
     def _episode(self, pairs: list[int], rewards: list[float]) -> Episode:
         ratios, no_trace = np.empty(len(pairs)), np.empty((0, 4))

@@ -12,8 +12,8 @@ from mcterm.learn.baselines import bootstraps, mover
 from mcterm.learn.frontier import MAX_LANDINGS, new_frontier
 from mcterm.learn.learner import Arrays, Learner
 from mcterm.learn.loop import trainer
-from mcterm.learn.memory import RUNNING, Episode, Played
-from mcterm.learn.method import AVERAGE, BEST, FIRST, FRONTIER, ROUNDS
+from mcterm.learn.memory import RUNNING, TERMINATED, Episode, Played
+from mcterm.learn.method import AVERAGE, FIRST, FRONTIER, ROUNDS
 from mcterm.learn.rollout import ROBOT, episode_in, new_track
 from mcterm.learn.settings import Settings
 from mcterm.learn.simulator import simulate
@@ -72,7 +72,8 @@ class TableLearner(Learner):
         Best return and rounds would trust a stale value for ever, so to them it is only a guess.
         """
         self.tallies[:], self._recent[:] = old.tallies, old._recent
-        if self.method.update not in (BEST, ROUNDS):
+        self._forget_usual_return()
+        if self.trusts_first_values:
             np.minimum(counts.ravel(), STALE_WEIGHT, out=self.memory.count)
 
     def last_episode(self) -> Played | None:
@@ -85,15 +86,19 @@ class TableLearner(Learner):
     def traced_episode(self) -> Played:
         """Train on the next episode, keeping the numbers of each update."""
         plain = self._track
-        self._track = plain._replace(trace=np.full((self.rules.step_limit, 4), np.nan))
+        # Zeros take no memory until they are written to, and the limit may be millions of moves.
+        self._track = plain._replace(trace=np.zeros((self.rules.step_limit, 4)))
         self.train(until_episodes=self.episodes + 1)
         played, self._track = self.last_episode(), plain
-        assert played is not None
+        assert played is not None and played.trace is not None
+        played.trace[~played.trace.any(axis=1)] = np.nan
         return played
 
     def learn_from(self, played: Played) -> Played:
         """Learn from an episode that someone else steered. Returns it with its trace."""
         length, method = len(played.actions), self.method
+        if not length:
+            raise McTermError("an episode with no moves has nothing to teach")
         if method.update == ROUNDS:
             # Rounds count only the openings of their own trials, which would waste the drive.
             method = method._replace(update=AVERAGE, visits=FIRST, fixed_policy=True)
@@ -127,11 +132,14 @@ class TableLearner(Learner):
         super().restore(arrays)
         turn, exam, robots = track.turn[0], self._frontier.exam[0], track.robots
         used, last_state = robots[: max(0, turn["played"])], self.states - 1
+        in_hand = used[max(0, turn["learned"]) :]
+        on_trial = np.count_nonzero(in_hand["from_start"] == 0) * (self.method.starts == FRONTIER)
         ranges = (
             (turn["played"], 0, len(robots)),
             (turn["learned"], 0, turn["played"]),
             (used["length"], 1, self.rules.step_limit),
             (used["state"], 0, self._table.next_state.max()),
+            (used["state"][used["ending"] != TERMINATED], 0, last_state),
             (robots["ending"], 0, RUNNING - 1),
             (self.arrays()["pairs"], 0, self.q.size - 1),
             (self._frontier.queue, 0, last_state),
@@ -139,7 +147,7 @@ class TableLearner(Learner):
             ([exam["state"], exam["head"]], 0, last_state),
             (exam["waiting"], 0, self.states),
             (exam["landings"], 0, MAX_LANDINGS),
-            (exam["trial"], 0, exam["trials"]),
+            (exam["trial"], 0, exam["trials"] - on_trial),
             (exam["swept"], 0, self.episodes),
         )
         for values, low, high in ranges:

@@ -16,6 +16,7 @@ from mcterm.referee.values import (
     backup,
     best_within,
     chain_values,
+    expected_moves,
     optimal_policy,
     policy_values,
 )
@@ -60,8 +61,7 @@ class Showing:
         """Expected moves until the episode ends; infinite if it may never."""
         if self._is_one_route:
             return np.array([np.inf if self.route.loops else self.route.moves])
-        chain = self._table.under(self._policy())
-        return -chain_values(replace(chain, reward=np.full_like(chain.reward, -1)), 1)[chain.starts]
+        return expected_moves(self._table.under(self._policy()))[self._table.starts]
 
     @cached_property
     def wins(self) -> Floats:
@@ -100,6 +100,11 @@ class Referee:
         self, action_in: Callable[[int], int], policy: Callable[[], Policy | Floats]
     ) -> Showing:
         return Showing(self.table, self.discount, self._lead, action_in, policy)
+
+    def random_success(self) -> float:
+        """The chance that a policy of evenly random actions ends in a win."""
+        chain = winning(self.table.under(self.table.random_policy))
+        return float(chain_values(chain, 1)[chain.starts] @ chain.start_chance)
 
     def is_optimal(self, showing: Showing) -> bool:
         """From every start that has a route, or within TOLERANCE overall where moves are random."""

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
-from scipy.sparse.linalg import splu
 
+from mcterm.referee.equations import solve, solve_by_laps
 from mcterm.world.table import Floats, Table
 
 Policy = NDArray[np.integer]
@@ -77,9 +77,12 @@ def chain_values(chain: Table, gamma: float) -> Floats:
     values = np.where(doomed, -np.inf, np.zeros(chain.states))
     if len(free):
         # The hair of extra discount keeps a nearly endless policy from making the system singular.
-        system = eye_array(len(free)) - min(gamma, 1 - 1e-15) * steps[free][:, free]
-        right_sides = np.stack([reward[free], np.ones(len(free))], axis=1)
-        solved, moves = splu(system.tocsc()).solve(right_sides).T
+        onward = min(gamma, 1 - 1e-15) * steps[free][:, free]
+        gains = np.stack([reward[free], np.ones(len(free))], axis=1)
+        if chain.phase is None:
+            solved, moves = solve(onward, gains).T
+        else:
+            solved, moves = solve_by_laps(onward, gains, chain.phase[free]).T
         is_finite = (moves > 0) & (moves < MAX_EXPECTED_MOVES)
         values[free] = np.where(is_finite | (reward.min() >= 0), solved, -np.inf)
     return values
@@ -130,6 +133,11 @@ def _endless_states(
 def policy_values(table: Table, policy: Policy | Floats, discount: Discount) -> Floats:
     parts = discount.split(table.under(policy))
     return np.asarray(np.sum([chain_values(part, gamma) for part, gamma in parts], axis=0))
+
+
+def expected_moves(chain: Table) -> Floats:
+    """Until the episode ends, from each state of a one-action world; infinite if it may never."""
+    return -chain_values(replace(chain, reward=np.full_like(chain.reward, -1)), 1)
 
 
 def action_values(table: Table, policy: Policy, discount: Discount) -> Floats:

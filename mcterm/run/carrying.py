@@ -21,9 +21,10 @@ def carried_over(old: Task, learner: Learner, new: Task) -> tuple[Floats, Floats
     found = inside & (old.world.live_position[state] == position)
 
     values, tried = learner.q[state[found]], learner.counts[state[found]]
-    if old.settings.update in ("best", "rounds"):
+    if not learner.trusts_first_values:
         # An action that was never tried must not come out on top of those that were.
         worst = values.min(axis=1, keepdims=True, where=tried > 0, initial=np.inf)
-        values = np.where((tried == 0) & np.isfinite(worst), worst - 1e-3 * abs(worst), values)
+        just_worse = worst * np.where(worst < 0, 1.001, 0.999)
+        values = np.where((tried == 0) & np.isfinite(worst), just_worse, values)
     q[found], counts[found] = values, tried
     return q, counts

@@ -70,7 +70,7 @@ def evaluate(run: Run, seed: int) -> Evaluation:
         return Evaluation(verdict, is_optimal, np.array(showing.route.states))
 
     greedy = play(task, run.learner.policy, seed)
-    random = play(task, np.full((1, table.actions), 1 / table.actions), seed)
+    random = play(task, table.random_policy, seed)
     got, best = showing.mean_return, task.referee.best.mean_return
     if is_optimal:
         verdict = "optimal" if table.deterministic else "within 1% of optimal"

@@ -7,18 +7,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
+from mcterm.learn.method import NEVER
 from mcterm.learn.settings import MAX_STEP_LIMIT, Settings
 from mcterm.learn.table_learner import TableLearner
-from mcterm.referee.values import Policy, policy_values
+from mcterm.referee.values import Policy, expected_moves, policy_values
 from mcterm.run.source import Source
 from mcterm.run.task import Task, make_task
 from mcterm.world.blackjack import BlackjackWorld
 from mcterm.world.model import World
 from mcterm.world.table import Floats
 
-PolicyChoice = str | Callable[[Any], Any]
+PolicyChoice = str | Callable[[Any], Any] | NDArray[Any]
 
 DEFAULT_STEPS = 50_000_000
 BATCH_STEPS = 5_000_000
@@ -65,18 +67,21 @@ def predict(
         "epsilon": 1.0 if off_policy else 0.0,
     }
     unset = {n: v for n, v in defaults.items() if getattr(settings, n) in ("auto", None)}
+    if source.maze is None and make_task(source, Settings()).world is None:
+        raise McTermError(f"{source.name} publishes no table, so there are no exact values")
     task = make_task(source, settings.changed(unset))
     world = task.world
-    if world is None:
-        raise McTermError(f"{source.name} publishes no table, so there are no exact values")
+    assert world is not None
     if task.settings.update in ("best", "rounds"):
         raise McTermError(f"update {task.settings.update} improves a policy and cannot measure one")
-    if episodes is not None and episodes < 0:
-        raise McTermError(f"episodes must be at least 0, not {episodes}")
+    if settings.shaping or settings.prior != "none":
+        raise McTermError("shaping and priors steer a learner, and a fixed policy ignores them")
+    if episodes is not None and not 0 <= episodes < NEVER:
+        raise McTermError(f"episodes must be from 0 to {NEVER:.0e}, not {episodes}")
     table, chosen = world.table, _tabulated(task, policy)
     exact = policy_values(table, chosen, task.discount)
-    if task.discount.gamma == 1 and not np.isfinite(exact[table.starts]).any():
-        raise McTermError("this policy may never end an episode, so it needs a gamma below 1")
+    if task.discount.gamma == 1:
+        _refuse_endless(world, chosen, task.settings.starts == "start" and not off_policy)
     if settings.step_limit is None and not settings.step_limit_routes:
         # A cut-off episode would bias the estimate, so none is cut while its return can still move.
         horizon = 40 / (1 - task.discount.gamma) if task.discount.gamma < 1 else np.inf
@@ -94,8 +99,9 @@ def predict(
     learner.train(0, 0)
     began = time.perf_counter()
     # In batches, so that Ctrl-C is heard.
-    while learner.steps < DEFAULT_STEPS if episodes is None else learner.episodes < episodes:
-        learner.train(learner.steps + BATCH_STEPS, 2**62 if episodes is None else int(episodes))
+    last_step, last_episode = (DEFAULT_STEPS, NEVER) if episodes is None else (NEVER, int(episodes))
+    while learner.steps < last_step and learner.episodes < last_episode:
+        learner.train(min(learner.steps + BATCH_STEPS, last_step), last_episode)
     rows = np.arange(table.states)
     visits = learner.counts[rows, target]
     return Prediction(
@@ -111,13 +117,30 @@ def predict(
     )
 
 
+def _refuse_endless(world: World, policy: Policy | Floats, only_from_the_start: bool) -> None:
+    """Undiscounted, an episode that never ends has no return, and would use up the budget."""
+    table = world.table
+    begun = table.starts if only_from_the_start else np.arange(table.states)
+    endless = begun[np.isinf(expected_moves(table.under(policy))[begun])]
+    if len(endless):
+        raise McTermError(
+            f"from {world.label(int(endless[0]))} this policy may never end an episode, "
+            "so it needs a gamma below 1"
+        )
+
+
 def _tabulated(task: Task, policy: PolicyChoice) -> Policy | Floats:
     assert task.world is not None and task.referee is not None
     world, actions = task.world, task.world.table.actions
     if callable(policy):
         return _called(world, policy)
+    if not isinstance(policy, str):
+        array = np.asarray(policy)
+        if array.shape not in (world.shape, (*world.shape, actions)):
+            raise McTermError(f"a policy array needs the shape {world.shape}, not {array.shape}")
+        return _called(world, array.__getitem__)
     if policy == "random":
-        return np.full((1, actions), 1 / actions)
+        return world.table.random_policy
     if policy == "optimal":
         return task.referee.policy.astype(np.intp)
     if stick := re.fullmatch(r"stick[-_ :]*(?:on[-_ ]*)?(\d{1,2})", policy):
@@ -133,19 +156,30 @@ def _called(world: World, policy: Callable[[Any], Any]) -> Policy | Floats:
     answers = []
     for state in range(world.table.states):
         label = world.label(state)
-        answer = np.asarray(policy(label), float)
-        if not np.array_equal(answer, policy(label)):
+        given = policy(label)
+        answer = _chances(given, actions)
+        if answer is None:
+            raise McTermError(
+                f"for {label} the policy gave {given!r}, which is neither an action "
+                f"below {actions} nor {actions} probabilities"
+            )
+        if not np.array_equal(given, policy(label)):
             raise McTermError(
                 f"the policy gave two answers for {label}; for a random choice, "
                 "return a probability for each action"
             )
-        if answer.ndim == 0 and answer in range(actions):
-            answer = np.eye(actions)[int(answer)]
-        if answer.shape != (actions,) or answer.min() < 0 or not abs(answer.sum() - 1) < 1e-6:
-            raise McTermError(
-                f"for {label} the policy gave {policy(label)!r}, which is neither an action "
-                f"below {actions} nor {actions} probabilities"
-            )
-        answers.append(answer / answer.sum())
+        answers.append(answer)
     chances = np.array(answers)
     return chances.argmax(axis=1) if (chances.max(axis=1) == 1).all() else chances
+
+
+def _chances(given: Any, actions: int) -> Floats | None:
+    try:
+        answer = np.asarray(given, float)
+    except (TypeError, ValueError):
+        return None
+    if answer.ndim == 0 and answer in range(actions):
+        answer = np.eye(actions)[int(answer)]
+    if answer.shape != (actions,) or answer.min() < 0 or not abs(answer.sum() - 1) < 1e-6:
+        return None
+    return np.asarray(answer / answer.sum())

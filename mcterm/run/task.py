@@ -62,8 +62,7 @@ class Task:
     @cached_property
     def random_success(self) -> float:
         assert self.referee is not None
-        actions = self.referee.table.actions
-        return self.referee.showing(int, lambda: np.full((1, actions), 1 / actions)).success
+        return self.referee.random_success()
 
     def is_optimal(self, showing: Showing | None) -> bool:
         return bool(

@@ -110,7 +110,7 @@ def maze_world(maze: Maze, physics: Physics | None = None) -> MazeWorld:
     if guards.size:
         entered[ending[nodes][next_state] == Ending.CAUGHT] = Tile.PIT
 
-    physics = _with_defaults(physics, tiles[position[:live] // phases])
+    physics = _with_defaults(physics, tiles[position[:live] // phases], len(starts))
     move, chance = _outcomes(physics.slip or 0.0)
     table = Table(
         next_state=next_state,
@@ -120,6 +120,7 @@ def maze_world(maze: Maze, physics: Physics | None = None) -> MazeWorld:
         starts=number[starts * phases],
         start_chance=np.full(len(starts), 1 / len(starts)),
         wins=int((endings == Ending.GOAL).sum()),
+        phase=position[:live] % np.int32(phases) if phases > 1 else None,
     )
     shape = (maze.rows, maze.cols, phases) if guards.size else (maze.rows, maze.cols)
     return MazeWorld(
@@ -152,7 +153,7 @@ def _add_guards(
     return timed.reshape(cells * phases, -1), np.concatenate([ending.repeat(phases), captures])
 
 
-def _with_defaults(physics: Physics, tile_of_state: NDArray[np.uint8]) -> Physics:
+def _with_defaults(physics: Physics, tile_of_state: NDArray[np.uint8], starts: int) -> Physics:
     def given(value: float | None, default: float) -> float:
         return default if value is None else value
 
@@ -163,10 +164,10 @@ def _with_defaults(physics: Physics, tile_of_state: NDArray[np.uint8]) -> Physic
     in_mud = int((tile_of_state == Tile.MUD).sum())
     dearest_route = abs(step) * (len(tile_of_state) - in_mud + 1) + abs(mud) * in_mud
     goal = given(physics.goal_reward, step if step < 0 else 1.0)
-    pit = -max(100, math.ceil((dearest_route - min(goal, 0)) / max(1 - slip, 0.1) ** 2))
-    return Physics(
-        slip, step, goal, given(physics.pit_reward, pit), given(physics.cliff_reward, -100.0), mud
-    )
+    pit = -max(100.0, math.ceil((dearest_route - min(goal, 0)) / max(1 - slip, 0.1) ** 2))
+    # A fall can land on another start, which must not be a short cut.
+    cliff = given(physics.cliff_reward, -100.0 if starts == 1 else pit)
+    return Physics(slip, step, goal, given(physics.pit_reward, pit), cliff, mud)
 
 
 def _tile_rewards(physics: Physics) -> Floats:

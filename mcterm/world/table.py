@@ -25,6 +25,8 @@ class Table:
     starts: NDArray[np.uint32]
     start_chance: Floats
     wins: int
+    # [state] In a world that runs round a clock, every move leads from one phase to the next.
+    phase: NDArray[np.int32] | None = None
 
     @property
     def states(self) -> int:
@@ -38,6 +40,10 @@ class Table:
     def deterministic(self) -> bool:
         """Whether each action has one outcome, in which case action `a` is move `a`."""
         return bool(self.move.shape[1] == 1)
+
+    @property
+    def random_policy(self) -> Floats:
+        return np.full((1, self.actions), 1 / self.actions)
 
     @cached_property
     def likeliest(self) -> NDArray[np.intp]:
