@@ -14,6 +14,7 @@ from mcterm.maze.formats.grid import read_grid
 from mcterm.maze.formats.hexwalls import read_hex
 from mcterm.maze.formats.legend import Legend
 from mcterm.maze.formats.literal import unwrap
+from mcterm.maze.formats.markup import unmark, without_bullets
 from mcterm.maze.formats.movingai import read_movingai
 from mcterm.maze.formats.source import (
     MAX_LINES,
@@ -71,7 +72,9 @@ def read_maze(data: bytes, *, legend: str | None = None, find_ends: bool = True)
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     comments, text = _take_comments(text)
     text = _INVISIBLE.sub("", text).replace("\xa0", " ").replace("\u3000", " ")
-    literal = None if comments.versioned else unwrap(text.replace(_TAKEN, ""))
+    literal = None
+    if not comments.versioned:
+        literal = unwrap(without_bullets(text.replace(_TAKEN, ""))) or unmark(text)
     lines = [line for line in literal or split_lines(text) if line.text != _TAKEN]
     if not any(line.text.strip() for line in lines):
         raise McTermError("the file holds no maze" if text.strip() else "the file is empty")

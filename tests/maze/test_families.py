@@ -2,6 +2,7 @@
 
 import pytest
 
+from mcterm.errors import McTermError
 from mcterm.maze.read import read_maze
 from mcterm.maze.route import survey
 from tests.maze.samples import BLOCK, SAMPLES, picture, read
@@ -80,11 +81,37 @@ OPEN = "S.#\n...\n#.G\n"
         ("5 4\n1 1\n3 2\n#####\n#   #\n# # #\n#####\n", BLOCK),
         ("##  ##\n#    #\n#### #\n", "##SS##/#....#/####G#"),
         ("Exit\n# ###\n#   #\n### #\nStart\n", "#G###/#...#/###S#"),
+        ("0,1,2\n1,2,1\n0,0,0\n1,0,3\n", "#S#/.../#.G"),
+        ("[[0,1,2],[0,0,0],[3,1,1]]", ".#S/.../G##"),
+        ("   0  1  2\n0  2  0  1\n1  0  1  0\n2  0  0  3\n", "S.#/.#./..G"),
+        ("1;2;3\nS;0;1\n1;0;G\n", "S.#/#.G"),
+        (",0,1,2\n0,2,0,1\n1,1,0,3\n", "S.#/#.G"),
+        ("██████████\n██S     ██\n██  ██ G██\n██████████\n", BLOCK),
+        ("██  ██████\n██      ██\n██████  ██\n", "#S###/#...#/###G#"),
+        ("██████\n██S ██\n█  G██\n██████\n", "######/##S.##/#..G##/######"),
+        ("| S | . | # |\n|---|---|---|\n| # | . | G |\n", "S.#/#.G"),
+        ("| a | b | c |\n|:-:|:-:|:-:|\n| S |   | # |\n| # |   | G |\n", "S.#/#.G"),
+        ("|  |  |  |\n|--|--|--|\n|S |  |# |\n|# |  |G |\n", "S.#/#.G"),
+        ("|   | 0 | 1 | 2 |\n|---|---|---|---|\n| 0 | S | . | # |\n| 1 | # | . | G |", "S.#/#.G"),
+        ("maze:\n  - '####'\n  - '#SG#'\n  - '####'\n", "####/#SG#/####"),
+        ("name: x\nmaze:\n- [1,1,1,1]\n- [1,2,3,1]\n- [1,1,1,1]\n", "####/#SG#/####"),
+        ("map:\n- SFFF\n- FHFG\n", "S.../.H.G"),
+        ("Maze:\n- - S\n- # -\nG - -\n", "..S/.#./G.."),
+        (f'x = """{GRID.strip()}"""\n', BLOCK),
+        (f'x = dedent("""\\\n{GRID}""").split()\n', BLOCK),
+        ('x = """S #\n       # G\n        ##"""\n', "S.#/#.G/.##"),
         ("####\n#SG#\n####  ; the south wall\n", "####/#SG#/####"),
     ],
 )
 def test_files_as_people_type_them(text, expected):
     assert picture(read(text).maze) == expected
+
+
+def test_a_row_that_might_be_column_numbers_is_asked_about():
+    text = "0,1,2\n0,0,0\n3,1,1\n"
+    with pytest.raises(McTermError, match=r"line 1, .* numbers the columns.* --legend start=2"):
+        read(text)
+    assert picture(read(text, legend="start=2").maze) == ".#S/.../G##"
 
 
 def test_three_gaps_are_not_ends():

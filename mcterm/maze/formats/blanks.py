@@ -1,10 +1,12 @@
 """White space in a grid: which of it is layout, and which is floor."""
 
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from mcterm.maze.formats.alphabet import FLOORS, MARKERS, WALLS
 from mcterm.maze.formats.cells import Row
 from mcterm.maze.formats.source import Line
+
+_BLOCKS = "█▓"
 
 
 def dedent(rows: list[Row]) -> list[Row]:
@@ -21,6 +23,20 @@ def is_spaced(rows: list[Row]) -> bool:
     """Whether a space follows every cell."""
     widest = max(len(row.cells) for row in rows)
     return widest > 2 and not any(row.cells[1::2].strip() for row in rows)
+
+
+def halved(rows: list[Row]) -> list[Row] | None:
+    """The rows of a maze drawn with `██` for each wall, so that its cells look square."""
+    if not any(block * 2 in row.cells for row in rows for block in _BLOCKS):
+        return None
+    narrow = []
+    for row in rows:
+        pairs = list(zip_longest(row.cells[::2], row.cells[1::2], fillvalue=" "))
+        for left, right in set(pairs):
+            if left != right and (" " not in (left, right) or {left, right} & set(_BLOCKS)):
+                return None
+        narrow.append(Row(row.line, "".join(map(max, pairs))))
+    return narrow
 
 
 def blank_is_floor(rows: list[Row]) -> bool:

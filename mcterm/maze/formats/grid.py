@@ -9,7 +9,7 @@ from mcterm.maze.formats.cells import Cutter, Row
 from mcterm.maze.formats.extent import grid_rows, is_prose
 from mcterm.maze.formats.legend import MOST_UNKNOWN, Legend, Meanings, describe
 from mcterm.maze.formats.polarity import zero_may_be_wall
-from mcterm.maze.formats.rulers import without_row_numbers
+from mcterm.maze.formats.rulers import short_ruler, without_row_numbers
 from mcterm.maze.formats.source import Found, Line
 from mcterm.maze.model import SYMBOLS, Tile
 
@@ -50,6 +50,8 @@ def read_grid(lines: list[Line], legend: Legend, *, exact: bool = False) -> Foun
     ours = family == "block" and not (told or grid.spaced or grid.cutter.separator)
     ours = ours and all(symbol in (" ", SYMBOLS[tile]) for symbol, tile in meanings.items())
     notes = [] if ours else [describe(meanings)]
+    if grid.doubled:
+        notes.append("each cell is two characters wide")
     if ragged:
         notes.append("rows differ in length; the missing cells are out of reach")
     if family == "pacman" and grid.counts.keys() & set("oG1234") - told.keys():
@@ -62,9 +64,10 @@ class _Grid:
 
     def __init__(self, lines: list[Line], legend: Legend, exact: bool) -> None:
         solid = without_row_numbers(source.filled(lines))
+        ruler = None if exact else short_ruler(solid, legend.characters)
         prose = {line for line in solid if is_prose(line.text, legend.characters)}
         self.cutter = Cutter([line for line in solid if line not in prose] or solid)
-        every = [self.cutter.row(line) for line in solid]
+        every = [self.cutter.row(line) for line in solid if line != ruler]
         rows = grid_rows(every, prose)
         if not rows:
             raise _no_grid(solid[0])
@@ -80,6 +83,8 @@ class _Grid:
         self.spaced = not (exact or self.cutter.separator) and blanks.is_spaced(rows)
         if self.spaced:
             rows = [Row(row.line, row.cells[::2]) for row in rows]
+        halved = None if exact or self.cutter.separator or self.spaced else blanks.halved(rows)
+        self.doubled, rows = bool(halved), halved or rows
         # Where spaces part the cells, none can be a cell.
         fill = " " if self.cutter.separator != " " and blanks.blank_is_floor(rows) else MISSING
         self.rows = blanks.with_blank_rows(rows, lines)
@@ -97,7 +102,7 @@ class _Grid:
         return source.look_up(self.canvas, values | {MISSING: missing})
 
     def error(self, row: int, col: int, cause: str) -> McTermError:
-        index = 2 * col if self.spaced else self.cutter.index(self.rows[row], col)
+        index = 2 * col if self.spaced or self.doubled else self.cutter.index(self.rows[row], col)
         return self.rows[row].line.error(index, cause)
 
     def puzzled(self, unknown: Meanings, legend: Legend, settle: Meanings) -> McTermError:

@@ -4,14 +4,21 @@ import re
 
 from mcterm.maze.formats.source import Line
 
-_ROW_NUMBER = re.compile(r" *(\d{1,4})(?:[,;\t]|[:|]? )")
+_ROW_NUMBER = re.compile(r" *(\d{1,4})(?: *[,;\t]|[:|]? )")
 # Any fewer, and a digit matrix could count up by chance.
 _FEWEST = 4
+_THREE_NUMBERS = re.compile(r" *(?:0[ ,;\t]+1[ ,;\t]+2|1[ ,;\t]+2[ ,;\t]+3)")
 
 
 def without_row_numbers(lines: list[Line]) -> list[Line]:
     """Cut off a column that counts up from 0 or 1 to the last line that begins with a number."""
     rulers = [line for line in lines[:10] if is_ruler(line.text)]
+    if (
+        len(lines) > 1
+        and lines[0].indent > lines[1].indent
+        and _THREE_NUMBERS.fullmatch(lines[0].text)
+    ):
+        rulers = lines[:1]
     numbers = {
         line: match
         for line in lines
@@ -27,7 +34,27 @@ def without_row_numbers(lines: list[Line]) -> list[Line]:
 def is_ruler(text: str) -> bool:
     """Whether a line numbers the columns, with or without gaps between the numbers."""
     head = text[:200].strip(" ,;\t")
-    return head.startswith(("01234", "12345")) or _counts_up(re.split(r"[ ,;\t]+", head)[:20])
+    # An empty corner leaves less doubt.
+    fewest = 2 if text.lstrip(" ").startswith((",", ";")) else _FEWEST
+    words = re.split(r"[ ,;\t]+", head)[:20]
+    return head.startswith(("01234", "12345")) or _counts_up(words, fewest)
+
+
+def short_ruler(lines: list[Line], told: set[str]) -> Line | None:
+    """Over three columns, `0,1,2` may be their numbers or may be floor, wall and start."""
+    first, below = lines[0], "".join(line.text[:200] for line in lines[1:])
+    if not _THREE_NUMBERS.fullmatch(first.text) or "2" in told or not {"0", "1"} & set(below):
+        return None
+    # A row that was cut out of a list is a row.
+    if first.offset or max(len(re.findall(r"[^ ,;\t]+", line.text[:200])) for line in lines) > 3:
+        return None
+    if {"2", "S", "s"} & set(below):
+        return first
+    raise first.error(
+        first.indent,
+        "cannot tell whether this line numbers the columns; "
+        "delete it if so, and if it is a row say so with --legend start=2",
+    )
 
 
 def _counts_up(words: list[str], fewest: int = _FEWEST) -> bool:
