@@ -79,9 +79,8 @@ def compare(
     results = []
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # A forked worker needs no start-up, and no `__main__` guard in the caller's script.
-    with multiprocessing.get_context("fork").Pool(
-        min(jobs or cores or 1, total), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    ) as pool:
+    workers = min(jobs or cores or 1, total)
+    with multiprocessing.get_context("fork").Pool(workers, _follow_the_parent) as pool:
         for result in pool.imap(_attempt, work):
             results.append(result)
             if progress:
@@ -94,6 +93,12 @@ def compare(
         )
         for index, settings in enumerate(rivals)
     ]
+
+
+def _follow_the_parent() -> None:
+    """Ctrl-C is for the parent to handle, and if it has been killed a worker ends quietly."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 
 
 def _attempt(work: tuple[Source, Settings, int]) -> _Result:

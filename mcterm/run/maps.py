@@ -43,7 +43,7 @@ def draw_map(figure: Figure | SubFigure, snapshot: Snapshot, scale: Normalize) -
     world, heat = snapshot.task.world, ScalarMappable(scale, _HEAT)
     if isinstance(world, MazeWorld):
         axes = figure.subplots()
-        points = np.min(figure.bbox.size * 72 / figure.dpi * 0.8 / world.shape[1::-1])
+        points = 0.8 * 72 / figure.dpi * np.divide(figure.bbox.size, world.shape[1::-1]).min()
         keys = _draw_maze(axes, snapshot, world, scale, float(points))
         rows, cols = world.shape[:2]
         # The bar keeps to the maze's side, but stays legible however thin the maze is.
