@@ -3,6 +3,8 @@
 import argparse
 import csv
 import io
+import signal
+import sys
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    return each_world([args.world], partial(_compare, args), as_json=args.json)
+    # Leaving by an exception takes the workers along.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        return each_world([args.world], partial(_compare, args), as_json=args.json)
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _compare(args: argparse.Namespace, name: str) -> Answer:

@@ -96,9 +96,9 @@ def compare(
 
 
 def _follow_the_parent() -> None:
-    """Ctrl-C is for the parent to handle, and if it has been killed a worker ends quietly."""
+    """Ctrl-C is for the parent to handle, which ends its workers with SIGTERM."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _attempt(work: tuple[Source, Settings, int]) -> _Result:

@@ -136,6 +136,11 @@ def _draw_curves(part: FigureBase, curves: list[Curve], across: int) -> list[Art
 
 def _draw_curve(axes: Axes, drawn: Curve) -> None:
     known = ~np.isnan(drawn.values)
+    axes.ticklabel_format(axis="y", useOffset=False)
+    # A few dreadful early returns would flatten all the rest.
+    if (sizes := abs(drawn.values[known])).max() > 50 * sizes.min() >= 50:
+        axes.set_yscale("symlog", linthresh=1)
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: brief(value)))
     axes.plot(drawn.steps[known], drawn.values[known], ".-", color="#0b6f85", ms=3, lw=1.4)
     if drawn.best is not None:
         axes.axhline(drawn.best, color="#1c7a3d", ls="--", lw=1, label="optimal")
@@ -148,11 +153,6 @@ def _draw_curve(axes: Axes, drawn: Curve) -> None:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda steps, _: brief(steps)))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_title(drawn.title, fontsize=10, loc="left", color=INK)
-    axes.ticklabel_format(axis="y", useOffset=False)
-    # A few dreadful early returns would flatten all the rest.
-    if (sizes := abs(drawn.values[known])).max() > 50 * sizes.min() >= 50:
-        axes.set_yscale("symlog", linthresh=1)
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: brief(value)))
     axes.tick_params(which="both", labelsize=8, colors=_GREY)
     axes.grid(color="#e8eaee", lw=0.7)
     axes.spines[["top", "right"]].set_visible(False)

@@ -51,10 +51,13 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_gets_a_summary():
         assert "Dyna" not in terminal.text
 
 
-def test_ctrl_c_ends_a_comparison_quietly():
+@pytest.mark.parametrize("status", [130, 143])
+def test_a_comparison_ends_quietly_and_takes_its_workers_along(status):
     line = "compare contest --preset classic --seeds 5000 --steps 1M"
     with Terminal([*MCTERM, *line.split()]) as terminal:
         terminal.wait_for("of 5000 runs", timeout=120)
-        terminal.send("\x03")
-        assert terminal.wait_exit(timeout=30) == 130
+        terminal.send("\x03") if status == 130 else terminal.process.terminate()
+        assert terminal.wait_exit(timeout=30) == status
         assert terminal.text.strip() == ""
+        with pytest.raises(ProcessLookupError):
+            os.killpg(terminal.process.pid, 0)
