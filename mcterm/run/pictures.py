@@ -138,7 +138,8 @@ def _draw_curve(axes: Axes, drawn: Curve) -> None:
     known = ~np.isnan(drawn.values)
     axes.ticklabel_format(axis="y", useOffset=False)
     # A few dreadful early returns would flatten all the rest.
-    if (sizes := abs(drawn.values[known])).max() > 50 * sizes.min() >= 50:
+    sizes = abs(drawn.values[known])
+    if drawn.best is not None and sizes.max() > 50 * sizes.min() >= 50:
         axes.set_yscale("symlog", linthresh=1)
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: brief(value)))
     axes.plot(drawn.steps[known], drawn.values[known], ".-", color="#0b6f85", ms=3, lw=1.4)

@@ -254,7 +254,7 @@ class Run:
     def q(self) -> Floats:
         """In the world's shape, with an axis of actions last. NaN where there is no value."""
         q, untried = self.learner.q.copy(), self.learner.counts == 0
-        if self.task.settings.update in ("best", "rounds"):
+        if not self.learner.trusts_first_values:
             q[untried] = np.nan
         return self._arranged(q)
 
