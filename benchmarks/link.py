@@ -1,4 +1,4 @@
-"""The real app over a slow link: `python -m benchmarks.link`. It takes about three minutes.
+"""The real app over a slow link: `python -m benchmarks.link`. It takes about four minutes.
 
 It trains flat out on a 65×65 maze at 160×50, behind 256 kbit/s with a 50 ms round trip.
 """
@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -21,7 +22,9 @@ from mcterm.run.saving import load_run
 from tests.pty_tools import SLOW_LINK, SSH, Terminal
 
 SIZE = (160, 50)
-KEYS, BYTES_SECONDS, PAUSE_SECONDS = 40, 10, 3
+PRESSES, BYTES_SECONDS, PAUSE_SECONDS = 40, 10, 3
+# Each key, and the words that answer it. The last two also repaint the whole heatmap.
+KEYS = ((" ", "paused"), (" ", "training"), ("4", "visits"), ("1", "max Q"))
 # Under the default method the maze is solved at once. Under the other the heatmap never rests.
 METHODS = {"auto": {}, "restless": {"update": "constant", "starts": "exploring"}}
 
@@ -38,6 +41,7 @@ def figures() -> Iterator[Figure]:
         for place in ("ssh", "tmux") if shutil.which("tmux") else ("ssh",):
             for name, value, target in _over_the_link(settings, place, local_speed):
                 yield f"{method}, {place}: {name}", value, target
+    yield "exit after SIGHUP on a stalled link", f"{_exit_seconds():.2f} s", "≤ 2 s"
 
 
 def _over_the_link(settings: dict[str, str], place: str, local_speed: float) -> Iterator[Figure]:
@@ -48,10 +52,11 @@ def _over_the_link(settings: dict[str, str], place: str, local_speed: float) -> 
         yield "training speed against local", f"{share:.0%}", "about 100% or more"
 
     with _app(settings, place) as (terminal, pid, _):
-        lags = [_lag(terminal, number) for number in range(KEYS)]
+        terminal.wait_for("training")
+        lags = [_lag(terminal, *KEYS[number % len(KEYS)], number) for number in range(PRESSES)]
         yield "key to screen, p95", f"{statistics.quantiles(lags, n=20)[-1]:.0f} ms", "≤ 300 ms"
-        early, late = statistics.median(lags[:10]), statistics.median(lags[-10:])
-        yield "median lag, first and last 10 keys", f"{early:.0f}, {late:.0f} ms", "no growth"
+        early, late = statistics.median(lags[:12]), statistics.median(lags[-12:])
+        yield "median lag, first and last 12 keys", f"{early:.0f}, {late:.0f} ms", "no growth"
         if place == "ssh":  # tmux paints its own window, and then the app's.
             yield "paints of the first screen", str(terminal.received.count(b"\x1b[2J")), "1"
 
@@ -75,30 +80,39 @@ def _app(settings: dict[str, str], place: str) -> Iterator[tuple[Terminal, int, 
             env |= SSH
         elif place == "tmux":  # With no SSH_CONNECTION, as in a session begun before the login.
             command = [*tmux, "new", f"exec {shlex.join(command)}", ";", "set", "status", "off"]
+            command += [";", "set", "destroy-unattached", "on"]
         link = {} if place == "local" else SLOW_LINK
         with Terminal(command, size=SIZE, env=env, **link) as terminal:
             pid = terminal.process.pid
-            try:
-                terminal.wait_for("Quit")
-                if place == "tmux":
-                    pid = int(subprocess.check_output([*tmux, "display", "-p", "#{pane_pid}"]))
-                yield terminal, pid, Path(folder)
-            finally:
-                if place == "tmux":
-                    terminal.send("q")
-                    terminal.run(1)
-                    subprocess.run([*tmux, "kill-server"], capture_output=True)
+            terminal.wait_for("Quit")
+            if place == "tmux":
+                pid = int(subprocess.check_output([*tmux, "display", "-p", "#{pane_pid}"]))
+            yield terminal, pid, Path(folder)
+            terminal.send("q")
+            terminal.wait_exit()
 
 
-def _lag(terminal: Terminal, number: int) -> float:
-    """Milliseconds until a pause, or its end, shows. Most of the time is spent training."""
-    pausing = number % 2 == 0
-    terminal.wait_for("training" if pausing else "paused")
-    terminal.run((0.5 if pausing else 0.05) + number * 0.013 % 0.1)
+def _lag(terminal: Terminal, key: str, answer: str, number: int) -> float:
+    """In milliseconds. Pauses are kept short, and the waits uneven."""
+    terminal.run((0.05 if answer == "training" else 0.6) + number * 0.013 % 0.1)
+    assert answer not in terminal.text
     began = time.monotonic()
-    terminal.send(" ")
-    terminal.wait_for("paused" if pausing else "training")
+    terminal.send(key)
+    terminal.wait_for(answer)
     return 1000 * (time.monotonic() - began)
+
+
+def _exit_seconds() -> float:
+    with _app({}, "ssh") as (terminal, _, state):
+        terminal.wait_for("training")
+        terminal.run(1)
+        terminal.stall()
+        began = time.monotonic()
+        terminal.process.send_signal(signal.SIGHUP)
+        terminal.process.wait()
+        seconds = time.monotonic() - began
+        assert load_run(next(state.rglob("saved.run"))).steps
+        return seconds
 
 
 def _speed(terminal: Terminal, state: Path) -> float:

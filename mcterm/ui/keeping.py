@@ -25,9 +25,7 @@ _RESUME = "Carry on with: mcterm --resume"
 class Keeper:
     """The timer saves from the worker and a hang-up from its own thread, perhaps both at once."""
 
-    def __init__(self, opening: Opening, *old: object) -> None:
-        if old:  # TRANSITION
-            opening = Opening(None, None, old[0], slot=opening)  # type: ignore
+    def __init__(self, opening: Opening) -> None:
         self._opening, self._slot = opening, opening.slot
         # Why the latest save failed, if it did.
         self.trouble = ""

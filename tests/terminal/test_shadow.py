@@ -61,6 +61,14 @@ def test_a_small_change_overtakes_a_large_one():
     assert sent.count("#") == 100
 
 
+def test_words_overtake_a_picture_in_the_same_columns():
+    shadow = cleared(50, 20)
+    for y in range(19):
+        shadow.put(0, y, cells("#" * 50))
+    shadow.put(0, 19, cells("legend".ljust(50)))
+    assert shadow.take(1, small_first=True) == "\x1b[20;1Hlegend\x1b[m"
+
+
 def test_spare_bytes_go_only_to_changes_that_they_finish():
     assert busy_screen().take(-10, spare=200, small_first=True) == "\x1b[20;51Hkey\x1b[m"
 
@@ -80,7 +88,9 @@ STYLES = {
     "#102030 on blue": ("102030", "blue", False),
     "green on #405060": ("green", "405060", False),
 }
-RUNS = st.tuples(st.sampled_from(["a", "▄", " ", "迷", " " * 12]), st.sampled_from(list(STYLES)))
+RUNS = st.tuples(
+    st.sampled_from(["a", "word", "▄", " ", "迷", " " * 12]), st.sampled_from(list(STYLES))
+)
 STEPS = st.tuples(st.integers(0, 2), st.lists(RUNS, max_size=5), st.integers(-5, 40), st.booleans())
 
 

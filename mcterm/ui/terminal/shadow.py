@@ -1,12 +1,15 @@
 """What the terminal shows, what it should show, and the order in which to close the gap."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from mcterm.ui.terminal.cells import BLANK, PLAIN, Cell, Pen
 
-# First and last-plus-one column. The lines of one widget share these, so they stand for it.
-Band = tuple[int, int]
+# First and last-plus-one column, which the lines of one widget share, and whether they are words.
+# That keeps a legend from waiting for the whole of the picture above it.
+Band = tuple[int, int, bool]
+_WORD = re.compile("[A-Za-z]{3}")
 
 
 class Shadow:
@@ -36,14 +39,19 @@ class Shadow:
         """Something else has changed the terminal, so paint it afresh."""
         width, height = self.size
         self._shown = None
-        self._stale = {(0, width): dict.fromkeys(range(height))} if width and height else {}
+        self._stale = {(0, width, False): dict.fromkeys(range(height))} if width * height else {}
 
     def put(self, x: int, y: int, cells: Sequence[Cell]) -> None:
         cells = list(cells[: self.size[0] - x])
         right = x + len(cells)
         if self._wanted[y][x:right] != cells:
             self._wanted[y][x:right] = cells
-            self._stale.setdefault((x, right), {})[y] = None
+            words = bool(_WORD.search("".join([cell[0] for cell in cells])))
+            self._stale.setdefault((x, right, words), {})[y] = None
+            if y in (other := self._stale.get((x, right, not words), {})):
+                del other[y]
+                if not other:
+                    del self._stale[x, right, not words]
 
     def take(self, budget: float = math.inf, *, spare: float = 0, small_first: bool = False) -> str:
         """Whole lines of changes, until `budget` bytes are spent. They count as shown from now.
@@ -58,7 +66,7 @@ class Shadow:
         shown, pen = self._shown, Pen(erases=self._erases)
         costs = {band: self._cost(band, shown) if small_first else math.inf for band in self._stale}
         for band in sorted(costs, key=costs.__getitem__):
-            (left, right), lines = band, self._stale[band]
+            (left, right, _), lines = band, self._stale[band]
             whole = costs[band] <= budget + spare
             if not whole and budget <= 0:
                 break
@@ -79,7 +87,7 @@ class Shadow:
         lines, total = self._stale[band], 0
         for y, cost in lines.items():
             if cost is None:
-                text = Pen(erases=self._erases).redraw(shown[y], self._wanted[y], *band, y)
+                text = Pen(erases=self._erases).redraw(shown[y], self._wanted[y], *band[:2], y)
                 cost = lines[y] = len(text.encode(errors="replace"))
             total += cost
         return total
