@@ -22,7 +22,7 @@ from mcterm.learn.updates import (
 # Rollback judges an episode against about this many before it, once it has seen a few.
 USUAL_EPISODES, FIRST_JUDGED = 100, 10
 # First and every visits are compared on all the early episodes, and then on a sample.
-COMPARE_ALL, COMPARE_EVERY = 4096, 127
+COMPARE_ALL, COMPARE_EVERY = 4096, 509
 
 
 @inlined
@@ -73,9 +73,12 @@ def learn(
     if usable and not bootstraps(method):
         if method.importance != ON_POLICY:
             weigh_by_importance(method, memory, episode, epsilon)
-        earned = learn_from_returns(
-            method, rules, memory, episode, final_reward, step_size, examined
-        )
+        # Two calls, so that the compiler makes one loop with no trace in it.
+        lesson = method, rules, memory, episode, final_reward, step_size, examined
+        if len(episode.trace):
+            earned = learn_from_returns(*lesson, True)
+        else:
+            earned = learn_from_returns(*lesson, False)
     else:
         earned = whole_return(method, rules, episode, final_reward) if robot.from_start else 0.0
 

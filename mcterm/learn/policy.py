@@ -25,13 +25,14 @@ def choose(method: Method, memory: Memory, state: int, epsilon: float, luck: Luc
     greedy = int(np.int64(memory.greedy[at(state)]))
     if greedy < TIED:
         return greedy
-    chosen = greedy & PAIR
-    if greedy & TIED:
-        skip = pick(roll(luck, 0), count_best(method, memory, state))
-        while skip:
-            chosen += 1
-            skip -= is_best(method, memory, state, chosen)
-    return chosen
+    if not greedy & TIED:
+        return greedy & PAIR
+    tries = 0
+    while True:  # drawing until one of the best turns up gives each the same chance
+        pair = state * method.actions + pick(roll(luck, tries), method.actions)
+        if is_best(method, memory, state, pair):
+            return pair
+        tries += 1
 
 
 @inlined
@@ -46,10 +47,9 @@ def chance_of(method: Method, memory: Memory, state: int, pair: int, epsilon: fl
 def is_best(method: Method, memory: Memory, state: int, pair: int) -> bool:
     greedy = memory.greedy[at(state)]
     best = greedy & PAIR
-    if pair <= best or not greedy & TIED:
-        return bool(pair == best)
-    eligible = greedy >= UNKNOWN or is_candidate(method, memory, pair)
-    return bool(eligible and memory.q[at(pair)] == memory.q[at(best)])
+    eligible = (greedy >= UNKNOWN) | is_candidate(method, memory, pair)
+    ties = (greedy & TIED > 0) & (pair > best) & (memory.q[at(pair)] == memory.q[at(best)])
+    return bool((pair == best) | (ties & eligible))
 
 
 @inlined

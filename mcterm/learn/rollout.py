@@ -23,8 +23,8 @@ from mcterm.learn.memory import (
     Record,
     record_type,
 )
-from mcterm.learn.method import FRONTIER, ON_POLICY, ROUNDS, Method, Rules
-from mcterm.learn.policy import choose, is_unknown
+from mcterm.learn.method import BEST, FRONTIER, ON_POLICY, ROUNDS, Method, Rules
+from mcterm.learn.policy import TIED, choose, is_unknown
 from mcterm.learn.simulator import Simulator, step
 from mcterm.world.table import Floats
 
@@ -89,13 +89,16 @@ def play(
     step_size: float,
 ) -> None:
     """Move each robot that is lined up until its episode is over."""
-    running, move = track.turn[0].played, 0
+    running, move, pair = track.turn[0].played, 0, np.int64(track.pairs[0, 0])
     while running:
+        if can_cruise(method) and running == lanes_of(method):
+            move = cruise(method, rules, world, memory, track, move)
         for lane in range(lanes_of(method)):
             robot = track.robots[lane]
-            if lanes_of(method) > 1 and robot.ending != RUNNING:
-                continue
-            pair = track.pairs[lane, at(move)]
+            if lanes_of(method) > 1:  # a lone robot's pair stays in a register
+                if robot.ending != RUNNING:
+                    continue
+                pair = np.int64(track.pairs[lane, at(move)])
             luck = roll(np.uint64(robot.luck), roll_number(method, track, lane, pair, move))
             state, reward = step(world, pair, method.actions, method.outcomes, luck)
             track.rewards[lane, at(move)] = reward
@@ -103,18 +106,58 @@ def play(
             if ending != RUNNING:
                 robot.ending, robot.length, robot.state = ending, move + 1, state
                 running -= 1
-            elif bootstraps(method):
+                continue
+            if bootstraps(method):
                 episode = episode_in(track, lane, move + 1)
-                track.pairs[lane, at(move + 1)] = learn_and_choose(
+                pair = learn_and_choose(
                     method, rules, memory, episode, move, state, epsilon, step_size, luck
                 )
             else:
-                track.pairs[lane, at(move + 1)] = choose(method, memory, state, epsilon, luck)
+                pair = choose(method, memory, state, epsilon, luck)
+            track.pairs[lane, at(move + 1)] = pair
         move += 1
     if method.update == ROUNDS:
         for lane in range(track.turn[0].played):
             for move in range(track.robots[lane].length):
                 track.passes[at(lane), track.pairs[at(lane), at(move)] // method.actions] = 0
+
+
+@inlined
+def can_cruise(method: Method) -> bool:
+    """Whether there are four lanes, and most moves need neither luck nor bookkeeping."""
+    is_certain = method.outcomes == 1 and not method.explores and not method.watches_stalls
+    return is_certain and method.starts == FRONTIER and method.update == BEST
+
+
+@inlined
+def cruise(
+    method: Method, rules: Rules, world: Simulator, memory: Memory, track: Track, move: int
+) -> int:
+    """Make the uneventful moves, in a loop small enough to keep in registers.
+
+    Returns the first move on which some robot ends or has a choice to make.
+    """
+    pairs = track.pairs
+    a, b, c, d = pairs[0, at(move)], pairs[1, at(move)], pairs[2, at(move)], pairs[3, at(move)]
+    while move + 1 < rules.step_limit:
+        a = follow(method, world, memory, track, 0, move, a)
+        b = follow(method, world, memory, track, 1, move, b)
+        c = follow(method, world, memory, track, 2, move, c)
+        d = follow(method, world, memory, track, 3, move, d)
+        if a | b | c | d >= TIED:
+            break
+        move += 1
+        pairs[0, at(move)], pairs[1, at(move)], pairs[2, at(move)], pairs[3, at(move)] = a, b, c, d
+    return move
+
+
+@inlined
+def follow(
+    method: Method, world: Simulator, memory: Memory, track: Track, lane: int, move: int, pair: int
+) -> int:
+    """Take `pair`, and return the greedy pair of the next state with its flags."""
+    state, track.rewards[lane, at(move)] = step(world, pair, method.actions, 1, 0)
+    return memory.greedy[at(state)] if state < world.states else np.uint32(TIED)
 
 
 @inlined

@@ -30,10 +30,12 @@ def learn_from_returns(
     final_reward: float,
     step_size: float,
     held_state: int,
+    traced: bool,
 ) -> float:
     """Walk back from the end, moving Q(Sₜ, Aₜ) towards the return Gₜ. Returns G₀.
 
-    The policy follows each change at once, except in `held_state`.
+    The policy follows each change at once, except in `held_state`. With `traced`, the numbers of
+    each update are written down.
     """
     if method.visits in (FIRST, LAST):
         mark_counted_visits(memory, episode, method.visits)
@@ -49,7 +51,7 @@ def learn_from_returns(
             state = pair // method.actions
             if changed and state != held_state and not method.fixed_policy:
                 improve(method, memory, state)
-        if len(episode.trace):
+        if traced:
             record(memory, episode, move, sampled, before if counted else np.nan)
     return sampled
 

@@ -77,7 +77,8 @@ def chain_values(chain: Table, gamma: float) -> Floats:
     values = np.where(doomed, -np.inf, np.zeros(chain.states))
     if len(free):
         # The hair of extra discount keeps a nearly endless policy from making the system singular.
-        onward = min(gamma, 1 - 1e-15) * steps[free][:, free]
+        steps.data *= min(gamma, 1 - 1e-15)
+        onward = steps if len(free) == chain.states else steps[free][:, free]
         gains = np.stack([reward[free], np.ones(len(free))], axis=1)
         if chain.phase is None:
             solved, moves = solve(onward, gains).T
@@ -108,9 +109,13 @@ def _transitions(chain: Table) -> csr_array:
     """The chance of each live state after each live state."""
     after = chain.next_state[:, chain.move[0]]
     chance = np.broadcast_to(chain.chance[:, 0], after.shape)
-    rows, columns = np.nonzero((chance > 0) & (after < chain.states))
-    shape = (chain.states, chain.states)
-    return csr_array((chance[rows, columns], (rows, after[rows, columns])), shape=shape)
+    is_onward = (chance > 0) & (after < chain.states)
+    offsets = np.zeros(chain.states + 1, np.int32)
+    np.cumsum(is_onward.sum(axis=1, dtype=np.int32), out=offsets[1:])
+    entries = chance[is_onward], after[is_onward].view(np.int32), offsets
+    steps = csr_array(entries, shape=(chain.states, chain.states))
+    steps.sum_duplicates()
+    return steps
 
 
 def _endless_states(

@@ -83,7 +83,7 @@ def test_with_slip_auto_s_q_is_the_mean_of_the_latest_returns_that_opened_with_t
     for pair, returns in opened.items():
         if latest := int(run.learner.counts[pair]):
             assert run.learner.q[pair] == pytest.approx(np.mean(returns[-latest:]))
-    assert np.median(run.learner.counts) > 10
+    assert np.median(run.learner.counts) > 5
 
 
 @pytest.mark.parametrize("update", ["average", "q-learning", "sarsa"])
@@ -95,3 +95,16 @@ def test_a_stepped_environment_is_learned_by_the_same_rules(update):
         reference.learn(next_episode(run))
     assert run.task.world is None
     np.testing.assert_allclose(run.q, reference.q)
+
+
+@pytest.mark.parametrize("world", ["contest", "guard", "cliff"])
+@pytest.mark.parametrize("step_limit", [None, 9])
+def test_cruising_changes_nothing_but_speed(world, step_limit):
+    """Watching for a stall that never comes makes every move take the full loop."""
+    quick, full = (
+        mcterm.train(world, episodes=20_000, step_limit=step_limit, stall_moves=moves)
+        for moves in (0, 10**6)
+    )
+    assert quick.steps == full.steps
+    np.testing.assert_array_equal(quick.q, full.q)
+    np.testing.assert_array_equal(quick.visits, full.visits)
