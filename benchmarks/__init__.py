@@ -1,0 +1,3 @@
+"""Each module's `figures()` yields the name, value and target of what it measures."""
+
+Figure = tuple[str, str, str]
