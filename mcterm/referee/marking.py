@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcterm.referee.routes import Route, follow
+from mcterm.referee.routes import Route, follow, likeliest_win
 from mcterm.referee.values import (
     ALL,
     Discount,
@@ -49,6 +49,15 @@ class Showing:
     def route(self) -> Route:
         start = int(self._table.starts[self._lead])
         return follow(self._table, self._action_in, start, self._discount)
+
+    @cached_property
+    def path(self) -> list[int]:
+        """The route's states. A policy may push at a wall to slip safely by, and then there is no
+        route, so this is its likeliest way to win."""
+        states = self.route.states
+        if self.route.won or self._table.deterministic:
+            return states
+        return likeliest_win(self._table.under(self._policy()), states[0]) or states
 
     @cached_property
     def returns(self) -> Floats:

@@ -1,13 +1,13 @@
 """Following a policy move by move, and the fewest moves that any policy could take."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from mcterm.referee.values import Discount
+from mcterm.referee.values import Discount, transitions
 from mcterm.world.table import Table
 
 
@@ -43,6 +43,30 @@ def follow(table: Table, action_in: Callable[[int], int], start: int, discount: 
     elif state < live and (lap := worth[states.index(state) :]).any():
         lap[:] = -np.inf if discount.gamma == 1 else lap / (1 - discount.gamma ** len(lap))
     return Route(states, float(worth.sum()), live <= state < live + table.wins, state < live)
+
+
+def likeliest_win(chain: Table, start: int) -> list[int] | None:
+    """The states of the likeliest episode that wins, in a one-action world."""
+    ends = int(chain.next_state.max()) + 1 - chain.states
+    # Give the end states rows too, which lead nowhere.
+    nowhere = np.full((ends, chain.next_state.shape[1]), chain.states + ends, np.uint32)
+    chance = np.broadcast_to(chain.chance, (chain.states, *chain.chance.shape[1:]))
+    steps = transitions(
+        replace(
+            chain,
+            next_state=np.concatenate([chain.next_state, nowhere]),
+            chance=np.pad(chance, ((0, ends), (0, 0), (0, 0))),
+        )
+    )
+    steps.data = 1e-9 - np.log(steps.data)
+    surprise, came_from = dijkstra(steps, indices=[start], return_predecessors=True)
+    wins = surprise[0, chain.states : chain.states + chain.wins]
+    if not np.isfinite(wins).any():
+        return None
+    states = [chain.states + int(wins.argmin())]
+    while states[-1] != start:
+        states.append(int(came_from[0, states[-1]]))
+    return states[::-1]
 
 
 def fewest_moves(table: Table) -> int | None:

@@ -71,7 +71,7 @@ def chain_values(chain: Table, gamma: float) -> Floats:
     reward = expected(chain, chain.reward)[:, 0]
     if chain.deterministic:
         return _values_by_doubling(chain.next_state[:, 0], reward, gamma)
-    steps = _transitions(chain)
+    steps = transitions(chain)
     settled, doomed = _endless_states(chain, steps, reward) if gamma == 1 else (False, False)
     free = np.flatnonzero(~np.broadcast_to(settled | doomed, chain.states))
     values = np.where(doomed, -np.inf, np.zeros(chain.states))
@@ -105,7 +105,7 @@ def _values_by_doubling(after: NDArray[np.uint32], reward: Floats, gamma: float)
     return values[:-1]
 
 
-def _transitions(chain: Table) -> csr_array:
+def transitions(chain: Table) -> csr_array:
     """The chance of each live state after each live state."""
     after = chain.next_state[:, chain.move[0]]
     chance = np.broadcast_to(chain.chance[:, 0], after.shape)

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -76,13 +77,19 @@ def compare(
         for settings in rivals
         for number in range(seeds)
     ]
-    results = []
+    results: list[_Result] = []
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # A forked worker needs no start-up, and no `__main__` guard in the caller's script.
     workers = min(jobs or cores or 1, total)
+    others = set(multiprocessing.active_children())
     with multiprocessing.get_context("fork").Pool(workers, _follow_the_parent) as pool:
-        for result in pool.imap(_attempt, work):
-            results.append(result)
+        hired, pending = set(multiprocessing.active_children()) - others, pool.imap(_attempt, work)
+        while len(results) < total:
+            with suppress(multiprocessing.TimeoutError):
+                results.append(pending.next(timeout=0.5))
+            # A pool would wait for ever for a run that died with its worker.
+            if not all(worker.is_alive() for worker in hired):
+                raise McTermError("a worker was killed, perhaps for lack of memory; use fewer jobs")
             if progress:
                 progress(len(results), total)
     return [

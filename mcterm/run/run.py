@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from enum import StrEnum
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 # Long enough that Python's share is nothing, short enough that a pause or a quit feels instant.
 BATCH_SECONDS = 0.025
 MAX_CHANGES = 200
+MOST_DULL_EPISODES = 200
 MAX_BUDGET = 10**18
 
 
@@ -173,15 +175,26 @@ class Run:
         self.note(", ".join(edits + [f"{dashed(n)} {spelled(v)}" for n, v in differences.items()]))
 
     def traced_episode(self, patience: float = 0.5) -> Played:
-        """Train on to the next episode that teaches something, with the numbers of its updates."""
+        """Train on to the next episode that changes Q, with the numbers of its updates.
+
+        Once learning is over none does, and after a while any that was counted will do.
+        """
         assert isinstance(self.learner, TableLearner)
         deadline = time.monotonic() + patience
-        while True:
+        for tries in count():
             played = self.learner.traced_episode()
             self.mark()
             assert played.trace is not None
-            if not np.isnan(played.trace[:, 1]).all() or time.monotonic() > deadline:
-                return played
+            _, before, after, seen = played.trace[~np.isnan(played.trace[:, 1])].T
+            is_news = ((before != after) | (seen == 1)).any()
+            will_do = len(seen) and tries >= MOST_DULL_EPISODES
+            if (
+                is_news
+                or (len(seen) and tries >= MOST_DULL_EPISODES)
+                or time.monotonic() > deadline
+            ):
+                break
+        return played
 
     def learn_from(self, played: Played) -> Played:
         """Learn from an episode that someone else steered."""
@@ -277,7 +290,7 @@ class Run:
         world, showing = self.task.world, self.showing()
         if showing is None or not isinstance(world, MazeWorld):
             return np.empty((0, 2), np.int32)
-        return world.cells(showing.route.states)
+        return world.cells(showing.path)
 
     @property
     def history(self) -> NDArray[np.void]:

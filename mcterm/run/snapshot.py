@@ -40,6 +40,7 @@ class Snapshot:
     history: NDArray[np.void]
     changes: "list[Change]"
     route: "Route | None"
+    path: list[int]  # the states of the route to draw
     greedy_return: float
     success: float  # NaN unless it is cheap and of interest
     is_optimal: bool
@@ -51,13 +52,16 @@ class Snapshot:
     @classmethod
     def of(cls, run: "Run") -> "Snapshot":
         learner, world, showing, rows = run.learner, run.task.world, run.showing(), run.log.rows
-        earned, is_optimal, error = np.nan, False, np.nan
+        earned, is_optimal, error, path = np.nan, False, np.nan, []
         if world and showing:
             error = run.log.accuracy(learner)[1]
             if world.table.deterministic or world.table.states <= 300:
                 earned, is_optimal = showing.mean_return, run.task.is_optimal(showing)
             elif len(rows):  # solving afresh for each frame would slow training
                 earned, is_optimal = rows["greedy_return"][-1], bool(rows["optimal"][-1])
+            # Where moves slip, the route of a policy that is still lost says nothing.
+            if is_optimal or showing.route.won or world.table.deterministic:
+                path = showing.path if hasattr(world, "maze") else []
         return cls(
             task=run.task,
             settings=run.settings,
@@ -71,6 +75,7 @@ class Snapshot:
             history=rows,
             changes=run.changes,
             route=showing.route if showing else None,
+            path=path,
             greedy_return=earned,
             success=showing.success if showing and world and not world.can_repeat else np.nan,
             is_optimal=is_optimal,
@@ -114,7 +119,8 @@ class Snapshot:
             return layer
         if name == "actions":
             return layer[..., np.argsort(world.directions)]
-        return np.take([*world.directions, np.nan], np.nan_to_num(layer, nan=4).astype(int))
+        actions = np.nan_to_num(layer, nan=4).astype(int)
+        return np.asarray(np.take([*world.directions, np.nan], actions))
 
     def arrows(self, phase: int) -> NDArray[np.int8]:
         """The greedy move in each cell of a maze, or -1."""
@@ -137,12 +143,10 @@ class Snapshot:
 
     @cached_property
     def route_cells(self) -> NDArray[np.int32]:
-        """The greedy route in a maze. Where moves slip, one that loops says nothing."""
+        """The greedy route in a maze."""
         world: Any = self.task.world
-        route = self.route
-        if route is None or self.has_no_idea or not (route.won or world.table.deterministic):
-            return np.empty((0, 2), np.int32)
-        return world.cells(route.states)  # type: ignore[no-any-return]
+        states = np.array([] if self.has_no_idea else self.path, np.intp)
+        return np.asarray(world.cells(states))
 
     def _by_state(self, name: str) -> NDArray[Any]:
         # A prior, or a value kept from before an edit, is worth seeing though it has no visits.

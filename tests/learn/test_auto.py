@@ -13,7 +13,13 @@ from tests.world.making import TAXI, jumble, maze
 def test_auto_solves_every_bundled_maze(name):
     run = mcterm.train(name)
     assert run.stop == "optimal"
-    assert run.showing().route.won
+    assert tuple(run.path[-1]) in run.task.source.maze.goals
+
+
+def test_where_the_best_policy_leans_on_a_wall_the_path_is_its_likeliest_way_to_the_goal():
+    run = mcterm.train("FrozenLake-v1")
+    assert not run.showing().route.won
+    assert run.path.tolist() == [[0, 0], [1, 0], [2, 0], [2, 1], [3, 1], [3, 2], [3, 3]]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -26,14 +26,14 @@ async def offer_export(app: "McTermApp", snapshot: Snapshot) -> None:
     choice = await app.push_screen_wait(ChoiceDialog("Export", "", _CHOICES))
     if choice is None or app.session is None:
         return
-    what, ending = choice
+    (what, ending), run = choice, app.session.runs[0]
 
     def checked(text: str) -> Path:
         path = Path(os.path.expanduser(text))  # noqa: PTH111
         if os.path.lexists(path):
             raise McTermError(f"{path} exists; choose another name")
         if what != "run":
-            check_export(what, path)
+            check_export(what, path, run)
         return path
 
     field = Field("File", str(free_name(snapshot.task.source.name, ending)))
