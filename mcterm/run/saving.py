@@ -2,6 +2,7 @@
 
 import os
 import time
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,13 @@ def save_run(
         stop=None if heartbeat else run.stop,
         heartbeat=heartbeat,
     )
-    write_run(path, header, run.learner.arrays() | {"history": run.log.rows})
+    write_run(path, header, run.learner.arrays() | {"history": run.log.rows, "map": _map(run)})
+
+
+def _map(run: Run) -> NDArray[np.uint32]:
+    """A checksum of where each move leads. An environment may be made differently each time."""
+    moves = run.task.world.table.next_state if run.task.world else ()
+    return np.array([zlib.crc32(np.ascontiguousarray(moves, "<u4").data)], "<u4")
 
 
 def overwrite_risk(run: Run, path: Path) -> str | None:
@@ -79,6 +86,8 @@ def revive(
         if run is None or (run.identity, run.task.source, run.settings) != wanted:
             run = Run(header.source, header.settings, 0.0 if header.has_prior else None)
         if arrays:
+            if arrays.get("map", np.empty(0)).tobytes() != _map(run).tobytes():
+                raise McTermError("its world is no longer the one that it was trained in")
             run.learner.restore(arrays)
             run.log.restore(_history(arrays, run.steps))
         if (run.episodes, run.steps) != (header.episodes, header.steps):

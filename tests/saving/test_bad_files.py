@@ -177,6 +177,12 @@ def test_a_forged_header(saved, fields, words):
     assert words in refusal(with_header(saved(), **fields))
 
 
+def test_an_environment_that_is_made_differently_is_noticed(saved):
+    path = saved("FrozenLake-v1", 0, env_options={"desc": ["SFF", "FFG"]})
+    with_header(path, options={"desc": ["SF", "FF", "FG"]})
+    assert refusal(path) == "its world is no longer the one that it was trained in"
+
+
 def test_words_in_a_run_cannot_drive_the_terminal(saved):
     run = load_run(with_header(saved(), changes=[[0, "\x1b[2J"]]))
     assert run.changes[0].what == r"\x1b[2J"

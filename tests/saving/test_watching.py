@@ -123,3 +123,15 @@ def test_a_file_that_vanishes_or_is_spoiled_or_replaced(path):
         open_run("rooms").train(7).save(path, force=True)
         assert wait_until(lambda: episodes_shown(session) == 7, 30)
         assert session.news[0] == "finished"
+
+
+@pytest.mark.parametrize("terminal_vanishes", [False, True])
+def test_a_trainer_outlasts_a_stalled_link_and_saves_when_it_drops(path, terminal_vanishes):
+    with Terminal([*MCTERM, "train", "dyna", "--seconds", "600", "--save", path]) as terminal:
+        terminal.wait_for("episodes", 60)
+        terminal.stall()
+        later = read_header(path).seconds + 1.5
+        assert wait_until(lambda: read_header(path).seconds > later, 15)
+        terminal.close() if terminal_vanishes else terminal.process.send_signal(signal.SIGHUP)
+        assert terminal.process.wait(15) == 129
+    assert read_header(path).stop == "interrupted"
