@@ -112,7 +112,7 @@ def _app_share(file: Path, seconds: float = 8) -> float:
     with Terminal([*MCTERM, str(file), "--pace=max"], size=SIZE) as terminal:
         terminal.wait_for("training")
         began = time.perf_counter()
-        terminal.discard(seconds)
+        terminal.run(seconds)
         terminal.send("q")
         in_the_app = time.perf_counter() - began
         terminal.wait_exit()

@@ -4,7 +4,7 @@ Each move has to wait for the one before, so a processor that plays one episode 
 Where several episodes follow the same policy they are played side by side, one in each *lane*.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +89,7 @@ def play(
     step_size: float,
 ) -> None:
     """Move each robot that is lined up until its episode is over."""
-    running, move, pair = track.turn[0].played, 0, np.int64(track.pairs[0, 0])
+    running, move, pair = track.turn[0].played, 0, int(np.int64(track.pairs[0, 0]))
     while running:
         if can_cruise(method) and running == lanes_of(method):
             move = cruise(method, rules, world, memory, track, move)
@@ -98,7 +98,7 @@ def play(
             if lanes_of(method) > 1:  # a lone robot's pair stays in a register
                 if robot.ending != RUNNING:
                     continue
-                pair = np.int64(track.pairs[lane, at(move)])
+                pair = int(np.int64(track.pairs[lane, at(move)]))
             luck = roll(np.uint64(robot.luck), roll_number(method, track, lane, pair, move))
             state, reward = step(world, pair, method.actions, method.outcomes, luck)
             track.rewards[lane, at(move)] = reward
@@ -154,7 +154,7 @@ def cruise(
 @inlined
 def follow(
     method: Method, world: Simulator, memory: Memory, track: Track, lane: int, move: int, pair: int
-) -> int:
+) -> Any:
     """Take `pair`, and return the greedy pair of the next state with its flags."""
     state, track.rewards[lane, at(move)] = step(world, pair, method.actions, 1, 0)
     return memory.greedy[at(state)] if state < world.states else np.uint32(TIED)

@@ -11,10 +11,10 @@ from mcterm.world.table import Floats
 
 
 def solve(onward: csr_array, gains: Floats) -> Floats:
-    system = csr_array(eye_array(len(gains), format="csr") - onward)
+    system = (eye_array(len(gains), format="csr") - onward).tocsc()
     # A maze fills in too little for SuperLU's panels to pay, and they take 340 bytes a state.
-    factors = splu(system.T, panel_size=1, relax=1)
-    return np.asarray(factors.solve(gains, trans="T"), float)
+    factors = splu(system, panel_size=1, relax=1)
+    return np.asarray(factors.solve(gains), float)
 
 
 def solve_by_laps(onward: csr_array, gains: Floats, phase: NDArray[np.int32]) -> Floats:

@@ -188,11 +188,7 @@ class Run:
             _, before, after, seen = played.trace[~np.isnan(played.trace[:, 1])].T
             is_news = ((before != after) | (seen == 1)).any()
             will_do = len(seen) and tries >= MOST_DULL_EPISODES
-            if (
-                is_news
-                or (len(seen) and tries >= MOST_DULL_EPISODES)
-                or time.monotonic() > deadline
-            ):
+            if is_news or will_do or time.monotonic() > deadline:
                 break
         return played
 

@@ -19,7 +19,9 @@ def test_auto_solves_every_bundled_maze(name):
 def test_where_the_best_policy_leans_on_a_wall_the_path_is_its_likeliest_way_to_the_goal():
     run = mcterm.train("FrozenLake-v1")
     assert not run.showing().route.won
-    assert run.path.tolist() == [[0, 0], [1, 0], [2, 0], [2, 1], [3, 1], [3, 2], [3, 3]]
+    # Two ways are equally likely.
+    ways = [[[0, 0], [1, 0], [2, 0], [2, 1], by, [3, 2], [3, 3]] for by in ([2, 2], [3, 1])]
+    assert run.path.tolist() in ways
 
 
 @pytest.mark.parametrize("seed", range(6))

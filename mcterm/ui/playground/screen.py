@@ -7,7 +7,6 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
 from textual.widgets import Footer
 
 from mcterm.errors import printable
@@ -300,9 +299,11 @@ class Playground(LiveScreen):
     async def action_reset(self) -> None:
         from mcterm.ui.dialogs import Choice, ChoiceDialog
 
-        choices = [Choice("c", "Carry on", ""), Choice("r", "Reset", "reset")]
-        warning = f"This forgets {self.snapshot.seconds:.0f} seconds of training."
-        question: Screen[str | None] = ChoiceDialog("Reset?", warning, choices)
-        if self.snapshot.seconds < _PRECIOUS_SECONDS or await self.app.push_screen_wait(question):
-            self.mode = None
-            await self.host.outcome(self.host.restart(self.snapshot.settings))
+        if self.snapshot.seconds >= _PRECIOUS_SECONDS:
+            choices = [Choice("c", "Carry on", False), Choice("r", "Reset", True)]
+            warning = f"This forgets {self.snapshot.seconds:.0f} seconds of training."
+            agrees = await self.app.push_screen_wait(ChoiceDialog("Reset?", warning, choices))
+            if not agrees:
+                return
+        self.mode = None
+        await self.host.outcome(self.host.restart(self.snapshot.settings))
