@@ -74,6 +74,8 @@ def evaluate(run: Run, seed: int) -> Evaluation:
     got, best = showing.mean_return, task.referee.best.mean_return
     if is_optimal:
         verdict = "optimal" if table.deterministic else "within 1% of optimal"
+    elif not task.has_route:
+        verdict = "there is no route to a goal"
     elif math.isfinite(got):
         verdict = f"{figure(best - got)} short of the optimal return"
     else:

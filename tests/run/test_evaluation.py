@@ -72,6 +72,7 @@ def test_the_interval_covers_the_exact_return_19_times_in_20():
 
 
 def test_a_poor_policy_on_ice():
+    assert following("SHG", ">..", slip=0.2).evaluate().verdict == "there is no route to a goal"
     assert following("S.G", "<>.", slip=0.2, gamma=1).evaluate().verdict == "may wander for ever"
     verdict = following("S.G", "^>.", slip=0.2, gamma=1).evaluate().verdict
     assert verdict == "8.75 short of the optimal return"
