@@ -1,7 +1,9 @@
 """`mcterm train`: train without a screen."""
 
 import argparse
+import os
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from mcterm.cli.common import DONE, UNSOLVED, Answer, add_json_argument, each_world
 from mcterm.cli.options import WORLD_HELP, add_budget_arguments, add_world_arguments, world_options
-from mcterm.cli.progress import progress_bar
+from mcterm.cli.progress import can_write, progress_bar
 from mcterm.errors import McTermError
 
 if TYPE_CHECKING:
@@ -46,6 +48,8 @@ def _train(args: argparse.Namespace, heard: list[int], name: str) -> Answer:
         train_with_progress(run, args, lambda: (saver and saver()) or bool(heard))
         if saver:
             saver.finish()
+    if heard and sys.stdout and not can_write(sys.stdout, 0.3):
+        os._exit(128 + heard[0])  # an ordinary exit would wait to flush
     gap = "\n" * (len(args.worlds) > 1)
     return Answer(
         status_of(run),

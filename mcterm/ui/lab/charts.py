@@ -38,8 +38,8 @@ is a change that you made.
 
 Length and return are means over the episodes that began at the start. The greedy policy's return \
 is exact. Coverage is the share of state-action pairs with a return, and the error is the root \
-mean square of Q − Q* over them. The gap is between first-visit and every-visit averages of the same \
-episodes."""
+mean square of Q − Q* over them. The gap is between first-visit and every-visit averages of the \
+same episodes."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,c", "dismiss", "Back", tooltip="To the playground"),
         *HELP_AND_QUIT,

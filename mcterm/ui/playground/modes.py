@@ -46,7 +46,7 @@ class Replay:
             move = f"  move {len(self.states) - 1:,}, enter skips" if len(self.states) else ""
             return [("evaluating", "bold $text-accent"), (move, "$text-muted")]
         style = "bold $text-success" if self.evaluation.is_optimal else "bold $text-warning"
-        return ["Verdict: ", (self.evaluation.verdict, style), ("  esc trains on", "$text-muted")]
+        return ["Verdict: ", (self.evaluation.verdict, style), ("  esc goes back", "$text-muted")]
 
 
 class Driving:
