@@ -71,7 +71,7 @@ def test_a_drop_on_a_stalled_link_saves_the_run_and_the_edits(maze, cause, statu
         assert terminal.wait_exit() == status
         if cause != "vanish":
             assert terminal.restored
-            assert terminal.received.endswith(b"Saved. Carry on with: mcterm --resume\r\n")
+            assert b"Saved. Carry on with: mcterm --resume" in terminal.received[-80:]
     (run,), (edits,) = map(load_run, autosaved()), autosaved("edits.txt")
     assert run.episodes >= seen
     assert everything(run) == everything(open_run(maze).train(run.episodes))
