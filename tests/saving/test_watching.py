@@ -103,6 +103,17 @@ def test_a_pause_holds_the_picture_but_not_the_news(path):
         assert wait_until(lambda: episodes_shown(session) == 200, 30)
 
 
+@pytest.mark.parametrize("world", ["dyna", "Blackjack-v1", "CartPole-v1"])
+def test_the_watcher_holds_each_save_in_turn(path, world):
+    run = open_run(world).train(1)
+    run.save(path)
+    with watching(path) as session:
+        for _ in range(2):
+            run.train(101).save(path)
+            assert wait_until(lambda: episodes_shown(session) == run.episodes, 30)
+            assert session.submit(everything).result(30) == everything(run)
+
+
 def test_a_trainer_that_died_long_ago_is_known_at_once(path):
     save_run(open_run("dyna"), path, heartbeat=2)
     os.utime(path, (time.time() - 60,) * 2)
