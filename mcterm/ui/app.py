@@ -7,11 +7,12 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from textual import work
+from textual import events, work
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen, Screen
+from textual.worker import get_current_worker
 
 from mcterm.errors import McTermError, printable
 from mcterm.learn.settings import Settings
@@ -72,6 +73,26 @@ class McTermApp(TerminalApp[McTermError | None]):
         else:
             self._open(self.opening)
 
+    async def on_event(self, event: events.Event) -> None:
+        """Keys typed ahead, as they are on a slow link, wait for the screen that they are for."""
+        if isinstance(event, events.InputEvent):
+            await asyncio.sleep(0)  # the last key may have started a worker that opens one
+            while self.screen_stack and not self.screen.is_mounted:
+                await asyncio.sleep(0.005)
+            if not self.screen_stack:
+                return
+        await super().on_event(event)
+
+    async def push_screen_wait(self, screen: Any, *, mode: str | None = None) -> Any:
+        """A question is dropped if the screen that asks it has been closed or covered meanwhile.
+
+        Textual would let such a worker's cancellation end the whole app.
+        """
+        asker = get_current_worker().node
+        if isinstance(asker, Screen) and not asker.is_active:
+            raise asyncio.CancelledError
+        return await super().push_screen_wait(screen, mode=mode)
+
     def on_unmount(self) -> None:
         if self.keeper:
             # A crash also unmounts, and then the user has not given up any edits.
@@ -123,8 +144,9 @@ class McTermApp(TerminalApp[McTermError | None]):
         except McTermError as error:
             if self.open_name is None:
                 self.exit(error)
-            else:
+            elif session is self.session:
                 self.tell(str(error), "error")
+                self._close()
                 self.action_open()
         finally:
             session.stop()
@@ -184,21 +206,26 @@ class McTermApp(TerminalApp[McTermError | None]):
         from mcterm.ui.opening import playing
         from mcterm.ui.picker import Picker
 
+        if isinstance(self.screen, Picker):
+            return
         self.open_name = self.open_name or (lambda name: playing(name, {}, {}))
         picked = await self.push_screen_wait(Picker(self.open_name))
 
         def switch(opening: Opening) -> None:
-            if self.keeper:
-                self.keeper.save_last(self.session, edits=False)
-            if self.session:
-                self.session = None
-                self.pop_screen()
+            self._close()
             self._open(opening)
 
         if picked:
             confirm_quit(self, self.document, lambda: switch(picked), "go on")
-        elif self.session is None or not self.session.views:
+        elif self.session is None:
             self.exit()
+
+    def _close(self) -> None:
+        if self.keeper:
+            self.keeper.save_last(self.session, edits=False)
+        self.session = self.opening = self.keeper = None
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
 
     async def action_quit(self) -> None:
         document = self.document

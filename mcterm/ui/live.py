@@ -57,8 +57,9 @@ class LiveScreen(Screen[None]):
         return session.views, session.compiling, session.rate, session.findings, session.failure
 
     def redraw(self) -> None:
-        self._drawn = self.watched()
-        self.draw(self.session.views)
+        if self in self.app.screen_stack:  # a redraw may have been queued before it closed
+            self._drawn = self.watched()
+            self.draw(self.session.views)
 
     def on_mount(self) -> None:
         self.set_interval(TICK, self.tick)

@@ -108,7 +108,7 @@ moves its Q towards G. These are the real learner's numbers, and the episode is 
 
     def _draw(self) -> None:
         played, settings = self.played, self._before.task.settings
-        if played is None:
+        if played is None or self not in self.app.screen_stack:
             return
         length = len(played.actions)
         flowing = self.position > length
