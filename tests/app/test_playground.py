@@ -1,10 +1,13 @@
+import asyncio
 import sys
 
 import numpy as np
 import pytest
+from textual import events
 
 import mcterm
 from mcterm.run.snapshot import LAYERS
+from mcterm.ui.playground.screen import Playground
 from tests.app.user import opened
 from tests.pty_tools import Terminal
 
@@ -161,3 +164,20 @@ def test_the_real_command_learns_replays_and_quits_under_a_pty():
         terminal.send("q")
         assert terminal.wait_exit() == 0
         assert terminal.restored
+
+
+@pytest.mark.parametrize(
+    "keys",
+    ["m right", "o escape", "o o enter", "t enter t", "x x escape", "v a v", "m g m", "u u u"],
+)
+@pytest.mark.parametrize("gap", [0, 0.002])
+async def test_keys_that_arrive_in_a_burst_do_not_end_the_app(keys, gap):
+    async with opened("dyna", pace=1) as user:
+        for key in keys.split():
+            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+            await asyncio.sleep(gap)
+        await user.pilot.pause(0.3)
+        while not isinstance(user.app.screen, Playground):
+            await user.press("escape")
+        await user.waits_for("training")
+        assert user.app.is_running
