@@ -16,7 +16,6 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
 
 # Numba notices an edit only in the file of the function it caches. This notices all of them.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:12]
 
 
 def inlined(function: Function) -> Function:
@@ -26,7 +25,9 @@ def inlined(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """An entry point: compiled once, cached on disk, and run without the GIL."""
-    function.__qualname__ += f"_{_VERSION}"
+    # A cache file for each method: two processes that share one can swap each other's code.
+    constants = repr([cell.cell_contents for cell in function.__closure__ or ()])
+    function.__qualname__ += "_" + hashlib.sha256(_SOURCES + constants.encode()).hexdigest()[:16]
     try:
         return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # neither the package nor the home folder can be written to

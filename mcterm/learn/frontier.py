@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.learn.compiling import inlined
+from mcterm.learn.compiling import at, inlined
 from mcterm.learn.memory import Memory, Record, record_type
 from mcterm.learn.method import ROUNDS, Method
 from mcterm.learn.policy import TIED, improve, value_of
@@ -30,7 +30,7 @@ SLIP_PATIENCE = 300
 # Where returns are random, a value must rise by this share to be news rather than noise.
 NOISE = 0.25
 
-EXAM = record_type("state trial trials patience landings again since_start swept head waiting")
+EXAM = record_type("state trial trials patience again since_start swept head waiting")
 
 
 class Frontier(NamedTuple):
@@ -38,7 +38,7 @@ class Frontier(NamedTuple):
     queue: NDArray[np.uint32]  # a ring of the states waiting to be examined
     is_queued: NDArray[np.bool_]  # [state]
     last_value: Floats  # [state] as its last examination left it
-    landings: NDArray[np.uint32]  # where the current examination's openings landed
+    landings: NDArray[np.uint32]  # where the examination's latest openings landed
     stride: int
 
 
@@ -79,14 +79,12 @@ def begin_exam(method: Method, memory: Memory, frontier: Frontier) -> None:
         frontier.is_queued[exam.state] = False
         exam.head = (exam.head + 1) % states
         exam.waiting -= 1
-        exam.landings = 0
     else:
         exam.state = exam.swept % states * frontier.stride % states
         # Where moves cannot be undone the wave stalls, so each sweep searches a little further.
         if value_of(memory, exam.state) == -np.inf:
             exam.patience = max(exam.patience, min(exam.swept // states, 100))
         exam.swept += 1
-        exam.landings = 0
     samples = 1
     if method.update == ROUNDS:
         samples = int(min(FIRST_SAMPLES * SAMPLES_GROW ** (exam.swept / states), MAX_SAMPLES))
@@ -99,29 +97,26 @@ def begin_exam(method: Method, memory: Memory, frontier: Frontier) -> None:
 @inlined
 def note_landing(frontier: Frontier, state: int) -> None:
     exam = frontier.exam[0]
-    for index in range(exam.landings):
-        if frontier.landings[index] == state:
-            return
-    if exam.landings < MAX_LANDINGS and state < len(frontier.queue):
-        frontier.landings[exam.landings] = state
-        exam.landings += 1
+    frontier.landings[at(exam.trial) % MAX_LANDINGS] = state
 
 
 @inlined
 def end_exam(method: Method, memory: Memory, frontier: Frontier) -> None:
     exam = frontier.exam[0]
-    old_choice = memory.greedy[exam.state] & ~TIED
-    improve(method, memory, exam.state)
-    # A noisy choice can trap the robot. Trying it out at once shows that before it does harm.
-    exam.again = method.update == ROUNDS and memory.greedy[exam.state] & ~TIED != old_choice
-    if exam.again:
-        return
+    if method.update == ROUNDS:
+        old_choice = memory.greedy[exam.state] & ~TIED
+        improve(method, memory, exam.state)
+        # A noisy choice can trap the robot. Trying it out at once shows that before it does harm.
+        exam.again = memory.greedy[exam.state] & ~TIED != old_choice
+        if exam.again:
+            return
     value, last_value = value_of(memory, exam.state), frontier.last_value[exam.state]
     frontier.last_value[exam.state] = value
     if value - (NOISE * abs(value) if method.update == ROUNDS else 0.0) > last_value:
-        for index in range(exam.landings):
+        for index in range(min(exam.trials, MAX_LANDINGS)):
             state = frontier.landings[index]
-            if value_of(memory, state) < value and not frontier.is_queued[state]:
+            is_live = state < len(frontier.queue)
+            if is_live and value_of(memory, state) < value and not frontier.is_queued[state]:
                 frontier.queue[(exam.head + exam.waiting) % len(frontier.queue)] = state
                 frontier.is_queued[state] = True
                 exam.waiting += 1

@@ -35,11 +35,10 @@ def learn(
     tally: Record,
     recent: NDArray[np.int64],
     won: bool,
-    examined: int,
     epsilon: float,
     step_size: float,
 ) -> None:
-    """Update Q from `episode`, and count it. `examined` is the state on trial, or -1.
+    """Update Q from `episode`, and count it.
 
     A truncated episode is not a finished one. Its return is what it earned plus the limit
     penalty, which the averaging methods use. The TD baselines bootstrap. Best return ignores it,
@@ -54,7 +53,7 @@ def learn(
     needs_the_end = method.update == BEST or method.importance == WEIGHTED
     usable = finished or not (needs_the_end or robot.ending == LOST)
     if method.update == ROUNDS:
-        usable &= examined >= 0
+        usable &= not robot.from_start
     if method.rolls_back:
         tally.rolled_back = is_outlier(tally, whole_return(method, rules, episode, final_reward))
         tally.rollbacks += tally.rolled_back
@@ -74,7 +73,7 @@ def learn(
         if method.importance != ON_POLICY:
             weigh_by_importance(method, memory, episode, epsilon)
         # Two calls, so that the compiler makes one loop with no trace in it.
-        lesson = method, rules, memory, episode, final_reward, step_size, examined
+        lesson = method, rules, memory, episode, final_reward, step_size
         if len(episode.trace):
             earned = learn_from_returns(*lesson, True)
         else:
@@ -124,6 +123,6 @@ def teacher(method: Method) -> Callable[..., None]:
     ) -> None:
         robot, tally = robots[0], tallies[0]
         step_size = step_size_at(rules, tally["episodes"])
-        learn(method, rules, memory, episode, robot, tally, recent, won, -1, epsilon, step_size)
+        learn(method, rules, memory, episode, robot, tally, recent, won, epsilon, step_size)
 
     return compiled(teach)

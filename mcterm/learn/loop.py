@@ -55,22 +55,9 @@ def trainer(method: Method) -> Callable[..., None]:
             robot = track.robots[at(turn.learned)]
             episode = episode_in(track, turn.learned, robot.length)
             turn.learned += 1
-            examined = exam.state if method.starts == FRONTIER and not robot.from_start else -1
             won = world.states <= robot.state < world.states + world.wins
-            learn(
-                method,
-                rules,
-                memory,
-                episode,
-                robot,
-                tally,
-                recent,
-                won,
-                examined,
-                epsilon,
-                step_size,
-            )
-            if examined >= 0:
+            learn(method, rules, memory, episode, robot, tally, recent, won, epsilon, step_size)
+            if method.starts == FRONTIER and not robot.from_start:
                 landing = episode.pairs[1] // method.actions if robot.length > 1 else robot.state
                 note_landing(frontier, landing)
                 exam.trial += 1

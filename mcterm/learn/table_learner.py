@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
 from mcterm.learn.baselines import bootstraps, mover
-from mcterm.learn.frontier import MAX_LANDINGS, new_frontier
+from mcterm.learn.frontier import new_frontier
 from mcterm.learn.learner import Arrays, Learner
 from mcterm.learn.loop import trainer
 from mcterm.learn.memory import RUNNING, TERMINATED, Episode, Played
@@ -143,10 +143,8 @@ class TableLearner(Learner):
             (robots["ending"], 0, RUNNING - 1),
             (self.arrays()["pairs"], 0, self.q.size - 1),
             (self._frontier.queue, 0, last_state),
-            (self._frontier.landings, 0, last_state),
             ([exam["state"], exam["head"]], 0, last_state),
             (exam["waiting"], 0, self.states),
-            (exam["landings"], 0, MAX_LANDINGS),
             (exam["trial"], 0, exam["trials"] - on_trial),
             (exam["swept"], 0, self.episodes),
         )

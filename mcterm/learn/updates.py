@@ -29,13 +29,12 @@ def learn_from_returns(
     episode: Episode,
     final_reward: float,
     step_size: float,
-    held_state: int,
     traced: bool,
 ) -> float:
     """Walk back from the end, moving Q(Sₜ, Aₜ) towards the return Gₜ. Returns G₀.
 
-    The policy follows each change at once, except in `held_state`. With `traced`, the numbers of
-    each update are written down.
+    The policy follows each change at once, except in rounds, which wait for all their samples.
+    With `traced`, the numbers of each update are written down.
     """
     if method.visits in (FIRST, LAST):
         mark_counted_visits(memory, episode, method.visits)
@@ -48,9 +47,8 @@ def learn_from_returns(
         if counted:
             ratio = 1.0 if method.importance == ON_POLICY else episode.ratios[at(move)]
             changed = update(method, rules, memory, pair, sampled, ratio, step_size)
-            state = pair // method.actions
-            if changed and state != held_state and not method.fixed_policy:
-                improve(method, memory, state)
+            if changed and method.update != ROUNDS and not method.fixed_policy:
+                improve(method, memory, pair // method.actions)
         if traced:
             record(memory, episode, move, sampled, before if counted else np.nan)
     return sampled
