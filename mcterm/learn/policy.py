@@ -27,12 +27,13 @@ def choose(method: Method, memory: Memory, state: int, epsilon: float, luck: Luc
         return greedy
     if not greedy & TIED:
         return greedy & PAIR
-    tries = 0
-    while True:  # drawing until one of the best turns up gives each the same chance
-        pair = state * method.actions + pick(roll(luck, tries), method.actions)
-        if is_best(method, memory, state, pair):
-            return pair
-        tries += 1
+    # Counted out with no branch, since a processor cannot guess which tie will win.
+    chosen = first = state * method.actions
+    skip = pick(roll(luck, 0), count_best(method, memory, state))
+    for action in range(method.actions - 1):
+        skip -= is_best(method, memory, state, first + action)
+        chosen += skip >= 0
+    return chosen
 
 
 @inlined
