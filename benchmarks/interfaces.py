@@ -1,6 +1,7 @@
 """The app and the commands, as real processes."""
 
 import asyncio
+import compileall
 import os
 import subprocess
 import sys
@@ -24,7 +25,7 @@ EMPTY_APP = """
 from textual.app import App
 from textual.widgets import Label
 class Empty(App):
-    def compose(self): yield Label("Quit")
+    def compose(self): yield Label("contest")
 Empty().run()
 """
 SIZE = (160, 50)
@@ -33,6 +34,7 @@ SIZE = (160, 50)
 def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_STATE_HOME"] = folder
+        compileall.compile_dir(Path(mcterm.__file__).parent, quiet=1)  # as installing it would
         files = {side: Path(folder, f"{side}.txt") for side in (33, 65, 513)}
         for side, file in files.items():
             file.write_text(maze_text(generate("depth-first", side, side, loops=0.05, seed=2027)))
@@ -71,9 +73,10 @@ def _seconds(command: list[str], **env: str) -> float:
 
 
 def _first_frame(command: list[str]) -> float:
+    """Until the title is written. Emulating the screen would be timed too, so it is left out."""
     began = time.perf_counter()
-    with Terminal(command) as terminal:
-        terminal.wait_until(lambda: b"Quit" in terminal.received)
+    with Terminal(command, emulated=False) as terminal:
+        terminal.wait_until(lambda: b"contest" in terminal.received)
         return time.perf_counter() - began
 
 

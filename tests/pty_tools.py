@@ -53,6 +53,7 @@ class Terminal:
         rate=math.inf,
         round_trip=0.0,
         controlling=True,
+        emulated=True,
     ):
         self.rate, self.round_trip = rate, round_trip
         # While this is true nothing is read, as if the link's buffer were full. Keys still arrive.
@@ -63,7 +64,7 @@ class Terminal:
         self.written = 0
         self.screen = _Screen(*size)
         self.screen.write_process_input = self.send
-        self._stream = pyte.ByteStream(self.screen)
+        self._stream = pyte.ByteStream(self.screen) if emulated else None
         self._down, self._up, self._link_free_at = deque(), deque(), 0.0
 
         self._master, self._slave = pty.openpty()
@@ -200,5 +201,6 @@ class Terminal:
             packet = self._down.popleft()[1]
             self.received += packet
             # pyte would print the tail of the requests for the kitty keyboard protocol.
-            self._stream.feed(packet.replace(b"\x1b[<u", b""))
+            if self._stream:
+                self._stream.feed(packet.replace(b"\x1b[<u", b""))
         self._deliver_keys()

@@ -3,6 +3,7 @@
 import argparse
 import codecs
 import difflib
+import gc
 import io
 import os
 import re
@@ -51,6 +52,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     # Nothing here multiplies matrices, and starting OpenBLAS's threads slows every launch.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage, and by default a tenth of it is spent looking.
+    gc.set_threshold(30_000)
     codecs.register_error("spell", _spell)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="spell")

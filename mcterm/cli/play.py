@@ -1,6 +1,7 @@
 """`mcterm [WORLD]`: open the playground."""
 
 import argparse
+import gc
 import os
 import shlex
 import sys
@@ -73,6 +74,7 @@ def launch(
         raise McTermError(
             f"the app needs a terminal (over SSH, ssh -t); without one, use {instead}"
         )
+    gc.disable()  # until the first frame is up
     from mcterm.ui.app import McTermApp
 
     app = McTermApp(opening, open_name, pace)

@@ -1,6 +1,7 @@
 """The app: which screen is up, the worker that trains, and what is saved when."""
 
 import asyncio
+import gc
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
@@ -66,6 +67,7 @@ class McTermApp(TerminalApp[McTermError | None]):
         return self.opening.document if self.opening else None
 
     def on_mount(self) -> None:
+        self.set_timer(0.3, gc.enable)
         self.set_interval(AUTOSAVE_SECONDS, self._autosave)
         self.set_interval(RELOAD_SECONDS, self._follow_file)
         if self.opening is None:

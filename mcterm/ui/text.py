@@ -1,6 +1,5 @@
 """Text that is set many times a second, and is redrawn only when it changes. It is never markup."""
 
-from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
@@ -38,10 +37,9 @@ class Lines(Line):
 
 
 class Heading(Horizontal):
-    def compose(self) -> ComposeResult:
+    def __init__(self) -> None:
         self._title, self._detail = Line(id="title"), Fitted(id="detail")
-        yield self._title
-        yield self._detail
+        super().__init__(self._title, self._detail)
 
     def set(self, title: str, detail: str = "", note: str = "") -> None:
         self._title.set((title, "bold"), (note, "$text-warning"))

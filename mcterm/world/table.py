@@ -56,10 +56,10 @@ class Table:
     def is_win(self, state: NDArray[np.integer] | int) -> NDArray[np.bool_]:
         return np.logical_and(state >= self.states, state < self.states + self.wins)
 
-    def first_state(self, dice: np.random.Generator) -> int:
+    def first_state(self, dice: "np.random.Generator") -> int:
         return int(dice.choice(self.starts, p=self.start_chance))
 
-    def step(self, state: int, action: int, dice: np.random.Generator) -> tuple[int, float]:
+    def step(self, state: int, action: int, dice: "np.random.Generator") -> tuple[int, float]:
         """One move at Python's pace. Returns the next state and the reward."""
         move = action
         if not self.deterministic:

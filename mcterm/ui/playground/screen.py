@@ -48,14 +48,13 @@ class Playground(LiveScreen):
         self._figures_due, self._had_views = 0.0, False
 
     def compose(self) -> ComposeResult:
+        self.draw(())  # so that the first frame has its title and says what is going on
         yield self._heading
         with Horizontal():
             yield self.stage
             with Vertical(id="side"):
                 yield self._figures
-                yield self.inspector
-                yield self._sparkline
-                yield from self._charts.values()
+                yield from (self.inspector, self._sparkline, *self._charts.values())
         yield self._scores
         yield self._status
         yield Footer()
