@@ -1,5 +1,7 @@
 """Memory, and how the work around training grows with the maze."""
 
+import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -18,13 +20,23 @@ from mcterm.run.task import make_task
 
 # The larger has ten times the cells.
 SIDES = (257, 813)
+PEAK = """
+import sys
+from mcterm.cli.main import main
+main()
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], file=sys.stderr)
+"""
 
 
 def figures() -> Iterator[Figure]:
     small, large = (generate("depth-first", side, side, loops=0.05, seed=2027) for side in SIDES)
-    for name, settings in (("auto", {}), ("textbook", {"preset": "textbook"})):
-        mcterm.train("dyna", steps=1000, **settings)
-        yield f"bytes a state, {name}: held, and at the peak", _bytes(large, settings), "≤ 200"
+    with tempfile.TemporaryDirectory() as folder:
+        huge = generate("depth-first", 1025, 1025, loops=0.05, seed=2027)
+        file, states = Path(folder, "huge.txt"), int((huge.tiles != Tile.WALL).sum())
+        file.write_text(maze_text(huge))
+        for flag in ("--preset=auto", "--preset=textbook", "--slip=0.2"):
+            _, bare, full = (_peak_bytes(world, flag) for world in ("dyna", "dyna", str(file)))
+            yield f"peak bytes a state, 1025×1025 {flag}", f"{(full - bare) / states:.0f}", "≤ 200"
 
     run = mcterm.train("contest", steps=10**7)
     tracemalloc.start()
@@ -42,6 +54,7 @@ def figures() -> Iterator[Figure]:
             yield f"{name}, at ten times the cells", times, "about 10×"
 
     for name, world, settings in (
+        ("813×813", large, {}),
         ("257×257", small, {}),
         ("65×65, slip 0.2", "loops65", {"slip": 0.2}),
         ("16×16, slip 0.2", "contest", {"slip": 0.2}),
@@ -50,12 +63,10 @@ def figures() -> Iterator[Figure]:
         yield f"the referee's share of a run, {name}", _referee_share(world, settings), "< 10%"
 
 
-def _bytes(maze: Maze, settings: dict[str, str]) -> str:
-    tracemalloc.start()
-    run = mcterm.train(maze, steps=10**8, **settings)
-    sizes = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return ", ".join(f"{size / run.learner.states:.0f}" for size in sizes)
+def _peak_bytes(*arguments: str) -> int:
+    """Resident, as Linux counts it."""
+    command = [sys.executable, "-c", PEAK, "train", *arguments, "--steps=200M"]
+    return 1024 * int(subprocess.run(command, capture_output=True, check=True).stderr)
 
 
 def _jobs(maze: Maze, folder: str) -> Iterator[tuple[str, float]]:

@@ -1,4 +1,4 @@
-"""The real app over a slow link: `python -m benchmarks.link`. It takes about four minutes.
+"""The real app over a slow link.
 
 It trains flat out on a 65×65 maze at 160×50, behind 256 kbit/s with a 50 ms round trip.
 """
@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks import Figure
 from mcterm.run.api import open_run
 from mcterm.run.saving import load_run
 from tests.pty_tools import SLOW_LINK, SSH, Terminal
@@ -27,8 +28,6 @@ PRESSES, BYTES_SECONDS, PAUSE_SECONDS = 40, 10, 3
 KEYS = ((" ", "paused"), (" ", "training"), ("4", "visits"), ("1", "max Q"))
 # Under the default method the maze is solved at once. Under the other the heatmap never rests.
 METHODS = {"auto": {}, "restless": {"update": "constant", "starts": "exploring"}}
-
-Figure = tuple[str, str, str]
 
 
 def figures() -> Iterator[Figure]:
@@ -126,8 +125,3 @@ def _cpu_seconds(pid: int) -> float:
     """Linux only."""
     fields = re.sub(r".*\) ", "", Path(f"/proc/{pid}/stat").read_text()).split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-if __name__ == "__main__":
-    for figure in figures():
-        print("{:<54}{:<16}{}".format(*figure), flush=True)

@@ -17,8 +17,8 @@ def carried_over(old: Task, learner: Learner, new: Task) -> tuple[Floats, Floats
     rows, cols, phases = np.unravel_index(new.world.live_position, after)
     inside = (rows < before[0]) & (cols < before[1])
     position = np.ravel_multi_index((rows, cols, phases % before[2]), before, mode="clip")
-    state = np.searchsorted(old.world.live_position, position).clip(max=learner.states - 1)
-    found = inside & (old.world.live_position[state] == position)
+    state = old.world.numbers.ravel()[position]
+    found = inside & (state >= 0)
 
     values, tried = learner.q[state[found]], learner.counts[state[found]]
     if not learner.trusts_first_values:

@@ -77,6 +77,7 @@ def _q_table(run: "Run") -> bytes:
     world, learner = run.task.world, run.learner
     index: NDArray[Any]
     if isinstance(learner, SteppedLearner):
+        order: Any = slice(None)
         index = np.array(list(learner.numbers)).reshape(learner.states, learner.world.key_length)
         axes, actions = [f"observed_{n}" for n in range(index.shape[1])], range(learner.actions)
         q, exact = run.q, np.full_like(run.q, np.nan)
@@ -85,7 +86,9 @@ def _q_table(run: "Run") -> bytes:
         index = np.transpose(np.unravel_index(world.live_position, world.shape))
         axes, actions = list(world.axes), world.action_names  # type: ignore[assignment]
         q, exact = world.gather(run.q), run.task.exact_q()
-    by_state = zip(index.tolist(), q.tolist(), learner.counts.tolist(), exact.tolist(), strict=True)
+        order = np.argsort(world.live_position)
+    columns = (each[order].tolist() for each in (index, q, learner.counts, exact))
+    by_state = zip(*columns, strict=True)
     rows = ((*at, *pair) for at, *each in by_state for pair in zip(actions, *each, strict=True))
     return _csv([*axes, "action", "q", "visits", "exact_q"], rows)
 

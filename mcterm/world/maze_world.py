@@ -65,9 +65,8 @@ class MazeWorld(World):
 
     def state_at(self, cell: Cell, phase: int = 0) -> int | None:
         """The live state in `cell`, if the robot can be there."""
-        wanted = np.int32((cell[0] * self.maze.cols + cell[1]) * self.phases + phase)
-        state = int(np.searchsorted(self.live_position, wanted))
-        return state if state < self.table.states and self.position[state] == wanted else None
+        state = int(self.numbers[(*cell, phase)[: len(self.shape)]])
+        return state if state >= 0 else None
 
     def distance_to(self, *tiles: Tile) -> tuple[Floats, Floats]:
         """Taxicab distance to the nearest such tile from each state, and one move further on.

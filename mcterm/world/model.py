@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order
+from scipy.sparse.csgraph import depth_first_order
 
 from mcterm.world.table import Floats, Table
 
@@ -42,6 +42,11 @@ class World:
     def live_position(self) -> NDArray[np.int32]:
         return self.position[: self.table.states]
 
+    @cached_property
+    def numbers(self) -> NDArray[np.int32]:
+        """The live state at each place in `shape`, or -1."""
+        return self.arrange(np.arange(self.table.states, dtype=np.int32), -1)
+
     def ending(self, state: int) -> Ending:
         live = self.table.states
         return Ending(self.endings[state - live]) if state >= live else Ending.NONE
@@ -68,18 +73,23 @@ def number_states(
 ) -> tuple[NDArray[np.int32], NDArray[np.uint32], int]:
     """Keep the nodes that can be reached from a start: live ones first, then wins, then losses.
 
+    They are in depth-first order, which lays a corridor out in a row in memory, and makes large
+    mazes two or three times as quick. Saved runs depend on this order.
+
     `after[node, move]` is a node, and `ending` also covers end nodes that have no row in `after`.
     Returns the kept nodes, the state number of every node, and how many states are live.
     """
     nodes = len(ending)
     is_live = ending == Ending.NONE
-    # One extra node leads to every start, so that one search covers them all.
-    targets = np.concatenate([after[is_live[: len(after)]].ravel(), starts], dtype=np.int32)
-    offsets = np.zeros(nodes + 2, np.int32)
-    np.cumsum(is_live * np.int32(after.shape[1]), out=offsets[1:-1])
-    offsets[-1] = len(targets)
-    graph = csr_array((np.ones(len(targets)), targets, offsets), shape=(nodes + 1, nodes + 1))
-    kept = np.sort(breadth_first_order(graph, nodes, return_predecessors=False)[1:])
+    # A chain of extra nodes leads to each start in turn, so that one search covers them all.
+    size = nodes + len(starts)
+    links = np.stack([starts, np.minimum(np.arange(nodes, size) + 1, size - 1)], axis=1)
+    targets = np.concatenate([after[is_live[: len(after)]], links], axis=None, dtype=np.int32)
+    degrees = np.append(is_live * np.int32(after.shape[1]), np.full(len(starts), 2, np.int32))
+    offsets = np.append(np.int32(0), degrees.cumsum(dtype=np.int32))
+    graph = csr_array((np.ones(len(targets)), targets, offsets), shape=(size, size))
+    kept = depth_first_order(graph, nodes, return_predecessors=False)
+    kept = kept[kept < nodes]
     kept = kept[np.argsort(ending[kept], kind="stable")]
     number = np.zeros(nodes, np.uint32)
     number[kept] = np.arange(len(kept))

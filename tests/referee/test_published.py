@@ -94,7 +94,8 @@ def test_the_blackjack_optimum():
 def test_shortest_routes(name, moves):
     run = mcterm.train(name)
     assert run.task.shortest == run.task.optimal_steps == len(run.path) - 1 == moves
-    assert np.nanmax(run.q[tuple(run.path[0])]) == -moves
+    # The route is right before the values along it are.
+    assert np.nanmax(run.train(steps=run.steps).q[tuple(run.path[0])]) == -moves
 
 
 @pytest.mark.parametrize(

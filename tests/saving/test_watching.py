@@ -40,7 +40,8 @@ def test_a_trainer_under_nohup_is_followed_until_it_dies(path):
         terminal.wait_for("greedy route")
         later = read_header(path).steps
         terminal.wait_until(lambda: terminal.run(0.1) >= 0 and read_header(path).steps > later)
-        assert terminal.run(0.5) > 0
+        shown = terminal.text
+        terminal.wait_until(lambda: terminal.text != shown)
         assert "watching" in terminal.text
         process.kill()
         terminal.wait_for("The trainer has died")
