@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.learn.compiling import inlined
+from mcterm.learn.compiling import at, inlined
 from mcterm.world.table import Floats
 
 Luck = Any  # 64 random bits, unsigned
@@ -40,10 +40,12 @@ def pick(luck: Luck, count: int) -> int:
 
 @inlined
 def draw(lots: NDArray[np.uint32], first: int, count: int, luck: Luck) -> int:
-    """A weighted choice in constant time, from `count` rows made by `make_lots`."""
-    row = np.uint64(first + pick(luck, count))
-    is_over = (luck >> _HALF) * np.uint64(count) & _LOW_HALF >= lots[row, 0]
-    return int(np.int64(lots[row, np.uint64(1 + is_over)]))
+    """A weighted choice in constant time, from `count` of the lots made by `make_lots`."""
+    lot = 3 * (first + pick(luck, count))
+    threshold, below, above = lots[at(lot)], lots[at(lot + 1)], lots[at(lot + 2)]
+    is_over = (luck >> _HALF) * np.uint64(count) & _LOW_HALF >= threshold
+    # Arithmetic, since a branch here would be guessed wrong as often as the world is random.
+    return int(np.int64(below ^ (below ^ above) & -np.int64(is_over)))
 
 
 def make_lots(chance: Floats, prize: NDArray[np.integer]) -> NDArray[np.uint32]:
@@ -64,4 +66,4 @@ def make_lots(chance: Floats, prize: NDArray[np.integer]) -> NDArray[np.uint32]:
         lots[:, lot, 2] = prize[rows, most]
         share[rows, most] -= 1 - kept
         share[rows, least] = np.nan
-    return lots.reshape(-1, 3)
+    return lots.ravel()

@@ -21,7 +21,7 @@ class Simulator(NamedTuple):
     states: int
     wins: int
     moves: int
-    pairs_skipped: int  # for each state, where all states share one set of lots
+    shares_lots: bool  # whether one set of lots serves all states
 
 
 def simulate(table: Table, place: NDArray[np.int32]) -> Simulator:
@@ -34,13 +34,13 @@ def simulate(table: Table, place: NDArray[np.int32]) -> Simulator:
         states=table.states,
         wins=table.wins,
         moves=table.next_state.shape[1],
-        pairs_skipped=table.actions if len(table.chance) == 1 else 0,
+        shares_lots=len(table.chance) == 1,
     )
 
 
 @inlined
 def first_state(world: Simulator, luck: Luck) -> int:
-    return draw(world.start_lots, 0, len(world.start_lots), luck)
+    return draw(world.start_lots, 0, len(world.start_lots) // 3, luck)
 
 
 @inlined
@@ -49,6 +49,6 @@ def step(world: Simulator, pair: int, actions: int, outcomes: int, luck: Luck) -
     move = pair
     if outcomes > 1:
         state = int(np.int64(at(pair) // at(actions)))
-        lots = (pair - state * world.pairs_skipped) * outcomes
+        lots = (int(np.int64(at(pair) % at(actions))) if world.shares_lots else pair) * outcomes
         move = state * world.moves + draw(world.move_lots, lots, outcomes, luck)
     return int(np.int64(world.next_state[at(move)])), world.reward[at(move)]

@@ -69,8 +69,9 @@ class SteppedWorld:
 
     def _keyer(self) -> Callable[[Any], Key]:
         numbers, edges, continuous = self._numbers, self._edges.tolist(), self._continuous
-        if all(continuous):
-            return lambda observation: tuple(map(bisect, edges, numbers(observation)))
+        if all(continuous) and self.env.observation_space.shape == (len(edges),):
+            # The usual kind, with the fewest calls, since this runs on every step.
+            return lambda observation: tuple(map(bisect, edges, np.asarray(observation).tolist()))
         return lambda observation: tuple(
             bisect(cuts, number) if is_cut else int(number)
             for cuts, number, is_cut in zip(edges, numbers(observation), continuous, strict=True)
