@@ -4,6 +4,7 @@ import os
 import stat
 import sys
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
 from mcterm.errors import McTermError
@@ -32,7 +33,10 @@ def load_maze(
         reading = read_maze(data, legend=legend, find_ends=not (start and goal))
         maze = _with_ends(reading.maze, start, goal)
     except McTermError as error:
-        raise McTermError(f"{name if path else 'standard input'}: {error}") from None
+        is_missing = path is not None and not os.path.lexists(name)
+        meant = get_close_matches(name.lower(), bundled, 1, 0.8) if is_missing else []
+        hint = f"; did you mean {meant[0]}?" if meant else ""
+        raise McTermError(f"{name if path else 'standard input'}: {error}{hint}") from None
     is_bundled = path is not None and path.resolve() in bundled.values()
     return replace(reading, maze=maze, path=path, bundled=is_bundled)
 

@@ -35,7 +35,7 @@ def curve(snapshot: "Snapshot", name: str) -> Curve:
         best = task.referee.best.mean_return
     values = rows[name] * (100 if name == "coverage" else 1)
     return Curve(
-        CHARTS[name],
+        "Discounted return" if name == "return" and task.discount.gamma < 1 else CHARTS[name],
         rows["steps"],
         np.where(np.isfinite(values), values, np.nan),
         best if best is not None and np.isfinite(best) else None,

@@ -149,7 +149,7 @@ def _stepped(task: Task, learner: SteppedLearner, seed: int) -> Evaluation:
             scores.append(Score(len(returns), None, mean_of(returns), mean_of(lengths)))
     greedy, random = scores
     verdict = (
-        f"earns {figure(greedy.mean_return.value)} an episode, undiscounted; "
-        f"a random policy earns {figure(random.mean_return.value)}"
+        f"earns {figure(greedy.mean_return.value)} undiscounted, "
+        f"against {figure(random.mean_return.value)} at random"
     )
     return Evaluation(verdict, False, np.empty(0, np.int64), greedy, random)

@@ -28,6 +28,14 @@ def after_the_episode(settings: Settings, played: Played) -> str:
     return f"{ending}. {why}, so nothing changes."
 
 
+def after_the_update(played: Played) -> str:
+    assert played.trace is not None
+    _, before, after, count = played.trace.T
+    if (before == after).any() and not ((abs(after - before) > 0) | (count == 1)).any():
+        return "Nothing changed: all this was learned already. Reset the run to see it learn."
+    return "That is the whole update. n plays another episode."
+
+
 def explain(settings: Settings, played: Played, move: int) -> tuple[str, str]:
     """How the move's target came about, and what it did to Q."""
     assert played.trace is not None

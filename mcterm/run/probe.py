@@ -14,6 +14,7 @@ from mcterm.run.words import figure
 
 class Probe(NamedTuple):
     mean_length: float
+    was_cut: bool  # whether most walks were still going at the limit
     success: float
     evenness: float  # the entropy of its visits, as a share of the most that it could be
     step_limit: int
@@ -22,8 +23,9 @@ class Probe(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            f"A random walk takes {figure(self.mean_length, 3)} moves on average and succeeds "
-            f"{self.success:.0%} of the time. The entropy of its visits is {self.evenness:.0%} of "
+            f"A random walk takes {'over ' * self.was_cut}{figure(self.mean_length, 3)} moves on "
+            f"average and succeeds {self.success:.0%} of the time{' by then' * self.was_cut}. "
+            f"The entropy of its visits is {self.evenness:.0%} of "
             f"the most possible. That suggests a step limit of {self.step_limit:,}, ε falling by e "
             f"every {self.epsilon_episodes:,} episodes, and an ε floor of {self.epsilon_floor:g}."
         )
@@ -39,6 +41,7 @@ def probe(task: Task) -> Probe:
     length = float(walks.lengths.mean())
     return Probe(
         mean_length=length,
+        was_cut=bool((walks.last_states < table.states).mean() > 0.5),
         success=float(table.is_win(walks.last_states.astype(np.uint32)).mean()),
         evenness=evenness + 0.0,
         # Twice the mean lets most random episodes finish.

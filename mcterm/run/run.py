@@ -241,7 +241,12 @@ class Run:
     def step_allowance(self) -> int:
         """Where a run with no budget gives up."""
         world = self.task.world
-        return min(max(500, world.table.states), 30_000) * 10**6 if world else 10**6
+        if world is None:
+            return 10**6
+        millions, settings = max(500, world.table.states), self.task.settings
+        # This method always gets there, in about as many steps as states × the route's length.
+        is_sure = (settings.update, settings.starts) == ("best", "frontier")
+        return (millions if is_sure else min(millions, 30_000)) * 10**6
 
     @property
     def method(self) -> str:

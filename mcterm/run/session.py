@@ -64,6 +64,9 @@ class Session:
         self._adopt(self._open_runs())
         last = time.monotonic()
         while not self._stopping:
+            if self.compiling:  # here, so that the job that called for it is answered first
+                self._compile()
+                self.compiling = False
             began = time.monotonic()
             is_running = self._tick(min(began - last, 4 * TICK))
             last = began
@@ -155,8 +158,6 @@ class Session:
         self._timed, self._diagnose_at = (time.monotonic(), self._clock), 0.0
         self.compiling = True
         self._publish()
-        self._compile()
-        self.compiling = False
 
     def _compile(self) -> None:
         for run in self.runs:

@@ -169,7 +169,8 @@ class Snapshot:
             return np.asarray(_across(np.fmax, q) - _across(np.fmin, q))
         if name == "error":
             exact = self.task.exact_q()
-            return _across(np.fmax, np.where(np.isfinite(exact), abs(q - exact), np.nan))
+            is_judged = np.isfinite(exact) & (self.counts > 0)
+            return _across(np.fmax, np.where(is_judged, abs(q - exact), np.nan))
         return q
 
 

@@ -38,6 +38,12 @@ class Source:
         preset = {"preset": settings.preset} if settings.preset != "auto" else {}
         return preset | settings.differences(self.settings(preset))
 
+    def after_edit(self, old: "Source", settings: Settings) -> Settings:
+        """The same choices, except that a setting just changed in the maze overrides its flag."""
+        before, after = (dict(each.maze.settings) if each.maze else {} for each in (old, self))
+        chosen = old.choices(settings)
+        return self.settings({n: chosen[n] for n in chosen if before.get(n) == after.get(n)})
+
     def with_preset(self, settings: Settings, preset: str) -> Settings:
         """Another preset, on the same world and seed."""
         chosen = self.choices(settings)

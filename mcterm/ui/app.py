@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from textual import events, work
@@ -59,6 +60,7 @@ class McTermApp(TerminalApp[McTermError | None]):
         self.opening, self.open_name, self._pace = opening, open_name, pace
         self.session: Session | None = None
         self.keeper: Keeper | None = None
+        self.exporting: set[Path] = set()
         self._editing = False
         self._trained_on: Maze | None = None
 
@@ -175,13 +177,13 @@ class McTermApp(TerminalApp[McTermError | None]):
         document, opening, self._trained_on = self.opening.document, self.opening, maze
         source = document.as_source(opening.source.name, maze)
         if self.session is None:
-            settings = source.settings(opening.source.choices(opening.settings))
+            settings = source.after_edit(opening.source, opening.settings)
             self._play(replace(opening, source=source, settings=settings))
             return
 
         def change(run: "Run") -> None:
             if maze != run.task.source.maze or not keep:
-                settings = source.settings(run.task.source.choices(run.settings))
+                settings = source.after_edit(run.task.source, run.settings)
                 if keep:
                     run.retune(settings, source)
                 else:
@@ -230,13 +232,28 @@ class McTermApp(TerminalApp[McTermError | None]):
             self.pop_screen()
 
     async def action_quit(self) -> None:
-        document = self.document
-        if document and document.dirty:
+        if self.exporting:
+            self._quit_after_exports()
+        elif self.document and self.document.dirty:
             from mcterm.ui.editor.saving import confirm_quit
 
-            confirm_quit(self, document, self.exit)
+            confirm_quit(self, self.document, self.exit)
         else:
             self.exit()
+
+    @work(group="quit", exclusive=True)
+    async def _quit_after_exports(self) -> None:
+        self.tell("Quitting once the export is written. Ctrl-C quits now, without it", "warning")
+        while self.exporting:
+            await asyncio.sleep(0.1)
+        await self.action_quit()
+
+    @work(group="save")
+    async def action_save(self) -> None:
+        from mcterm.ui.editor.saving import save
+
+        if self.document and await save(self, self.document):
+            self.tell(f"Saved {self.document.name}")
 
     def action_help(self) -> None:
         from mcterm.ui.help import Help

@@ -80,6 +80,8 @@ class LiveScreen(Screen[None]):
         session = self.session
         if session.paused:
             return [("paused", "bold $text-warning"), ("  space goes on, s steps", "$text-muted")]
+        if not session.views:
+            return [("loading", "bold")]
         if session.compiling:
             return [("compiling", "bold"), ("  slow only the first time", "$text-muted")]
         pace = "automatic pace"

@@ -60,7 +60,9 @@ class Plot(Widget):
 
 
 def _captioned(title: str, value: str, style: str, width: int) -> Row:
-    return [(title[: width - len(value) - 1].ljust(width - len(value)), "title"), (value, style)]
+    room = width - len(value) - 1
+    title = title if len(title) <= room else title[: room - 1] + "…"
+    return [(title.ljust(room + 1), "title"), (value, style)]
 
 
 def _runs(cells: Row) -> Row:
@@ -165,4 +167,5 @@ class Chart(Plot):
             axis = (f"{label[:_AXIS]:>{_AXIS}}│", "faint")
             drawn.append([axis, *_runs(cells)])
         left, right = brief(first), f"{brief(last)} steps"
+        left *= len(left) + len(right) < room
         return [*drawn, [(" " * (_AXIS + 1) + left + right.rjust(room - len(left)), "faint")]]

@@ -56,3 +56,19 @@ async def test_quitting_with_unsaved_edits_asks(file):
         await user.press("q")
         await user.waits_for("Save")
         assert user.app.is_running and file.read_text() == OPEN
+
+
+async def test_a_setting_edited_in_the_file_overrides_the_flag(file):
+    async with opened(file, slip=0.3, seed=5) as user:
+        file.write_text("; slip: 0\n" + OPEN)
+        await user.waits_for("greedy route 4 moves")
+        assert (user.run.settings.slip, user.run.settings.seed) == (0, 5)
+
+
+async def test_the_maze_can_be_saved_from_the_playground(file):
+    async with opened(file) as user:
+        await user.press("m right right space m k")
+        await user.waits_for("unsaved edits")
+        await user.press("ctrl+s")
+        await user.waits_for("Saved")
+    assert BLOCKED in file.read_text()

@@ -1,4 +1,5 @@
 import shlex
+import threading
 
 import numpy as np
 
@@ -36,8 +37,8 @@ async def test_a_preset_starts_afresh():
 
 
 async def test_the_command_shown_reproduces_the_run(tmp_path):
-    async with opened("dyna", pace=5000, preset="textbook", epsilon=0.25, seed=3) as user:
-        await user.waits_until(lambda: user.run.episodes > 5)
+    async with opened("dyna", pace=300, preset="textbook", epsilon=0.25, seed=3) as user:
+        await user.waits_until(lambda: user.run.episodes > 1)
         await user.pauses()
         await user.press("t c")
         await user.waits_for("bit for bit")
@@ -99,3 +100,15 @@ async def test_an_export_never_replaces_a_file(tmp_path, monkeypatch):
         await user.waits_for("Wrote q.npy")
     assert (tmp_path / "mine.npy").read_text() == "mine"
     assert np.load(tmp_path / "q.npy")[0, 0].max() == -6
+
+
+async def test_quitting_waits_for_an_export(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    go_on = threading.Event()
+    async with opened("open4", pace=1) as user:
+        user.app.session.submit(lambda _: go_on.wait(60))
+        await user.press("x v enter q")
+        await user.waits_for("Quitting once the export is written")
+        go_on.set()
+        await user.waits_until(lambda: user.app.return_code == 0)
+    assert (tmp_path / "open4-q.csv").read_text().startswith("row,col")

@@ -76,3 +76,8 @@ def test_an_impossible_start(start, cause):
     Path("m").write_text("S.#.G")
     with pytest.raises(McTermError, match=cause):
         load_maze("m", start=start)
+
+
+def test_a_near_miss_of_a_bundled_name_is_pointed_out():
+    with pytest.raises(McTermError, match="did you mean contest"):
+        load_maze("Contest")

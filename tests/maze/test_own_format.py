@@ -102,3 +102,8 @@ def test_any_bytes_give_a_maze_or_our_own_error(data):
         maze = read_maze(data).maze
         assert maze.tiles.size
         assert read(maze_text(maze)).maze == maze
+
+
+def test_a_learners_setting_is_not_passed_over_as_a_comment():
+    with pytest.raises(McTermError, match="give it as --gamma"):
+        read_maze(b"; gamma: 0.9\nS.G\n")

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import mcterm
+from mcterm.maze.generate import generate
 from mcterm.maze.read import read_maze
 from mcterm.run.run import MAX_CHANGES, Run
 
@@ -82,3 +83,10 @@ def test_changes_are_noted_and_bounded():
     for _ in range(2 * MAX_CHANGES):
         run.note("driven by hand")
     assert len(run.changes) == MAX_CHANGES
+
+
+def test_the_limit_leaves_a_huge_maze_the_steps_that_its_route_needs():
+    huge = generate("depth-first", 401, 401, seed=1)
+    run = mcterm.open_run(huge)
+    assert run.step_allowance == run.learner.states * 10**6 > 30 * 10**9
+    assert mcterm.open_run(huge, preset="textbook").step_allowance == 30 * 10**9

@@ -37,6 +37,8 @@ class Comments:
             self.title = _unquote(value)
         elif name in FILE_SETTINGS:
             self.settings[name] = _number(name, value)
+        elif _is_for_the_learner(name, value):
+            raise McTermError(f"{name} belongs to the learner, not the maze; give it as --{name}")
         elif meant := _misspelt(name, value):
             raise McTermError(f"there is no setting {name!r}; did you mean {meant!r}?")
         else:
@@ -73,6 +75,10 @@ def _number(name: str, text: str) -> float:
     return value
 
 
+def _is_for_the_learner(name: str, value: str) -> bool:
+    return name in ("gamma", "epsilon") and bool(_STARTS_AS_NUMBER.fullmatch(value.strip()))
+
+
 def _misspelt(name: str, value: str) -> str | None:
     if name == "tittle" or sorted(name) == sorted("title"):
         return "title"
@@ -94,6 +100,7 @@ def _quote(text: str) -> str:
         and text == text.rstrip()
         and name not in ("title", *FILE_SETTINGS)
         and not _misspelt(name, value)
+        and not _is_for_the_learner(name, value)
         and not _VERSION_LINE.fullmatch(text.strip())
         and _unquote(text) == text
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcterm.errors import McTermError
-from mcterm.run.exporting import check_export, free_name
+from mcterm.run.exporting import check_export, free_name, has_map
 from mcterm.run.run import Run
 from mcterm.run.snapshot import Snapshot
 from mcterm.ui.dialogs import Choice, ChoiceDialog, Field, PromptDialog
@@ -23,10 +23,13 @@ _CHOICES = [
 
 
 async def offer_export(app: "McTermApp", snapshot: Snapshot) -> None:
-    choice = await app.push_screen_wait(ChoiceDialog("Export", "", _CHOICES))
-    if choice is None or app.session is None:
+    assert app.session is not None
+    run = app.session.runs[0]
+    choices = [choice for choice in _CHOICES if has_map(run) or ".gif" not in choice.answer]
+    choice = await app.push_screen_wait(ChoiceDialog("Export", "", choices))
+    if choice is None:
         return
-    (what, ending), run = choice, app.session.runs[0]
+    what, ending = choice
 
     def checked(text: str) -> Path:
         path = Path(os.path.expanduser(text))  # noqa: PTH111
@@ -46,6 +49,10 @@ async def offer_export(app: "McTermApp", snapshot: Snapshot) -> None:
         return True
 
     app.tell(f"Writing {path}")
-    if await app.outcome(app.session.submit(write)):
-        app.clear_notifications()
-        app.tell(f"Wrote {path}")
+    app.exporting.add(path)
+    try:
+        if await app.outcome(app.session.submit(write)):
+            app.clear_notifications()
+            app.tell(f"Wrote {path}")
+    finally:
+        app.exporting.discard(path)

@@ -23,7 +23,8 @@ def ledger(task: "Task", played: Played, current: int, flowing: bool, room: int)
     def row(move: object, where: str, reward: str, target: str = "", change: str = "") -> str:
         return f"{move:>{digits}} {where:<{wide}}{reward:>5}{target:>7}{change}"
 
-    parts: list[Part] = [(row("t", "move", "R", "G", f"{'Q before':>10} → after"), "$text-muted")]
+    heading = "move" if is_maze else f"at {','.join(world.axes)}"
+    parts: list[Part] = [(row("t", heading, "R", "G", f"{'Q before':>10} → after"), "$text-muted")]
     for move in range(first, min(first + room, length if flowing else current + 1)):
         label, action = world.label(played.states[move]), played.actions[move]
         if is_maze:

@@ -45,7 +45,7 @@ class Lane(Vertical):
         won = (f"{brief(solved)} steps", "bold $text-success") if solved else "not yet"
         rows = [
             *figures.standing(snapshot)[:1],
-            ("optimal after", won),
+            *([("optimal after", won)] if snapshot.task.referee else []),
             *figures.progress(view, 0)[4:6],
         ]
         self._figures.set(*facts(rows, self._figures.size.width or 34))

@@ -112,14 +112,22 @@ class TuningPanel(ModalScreen[None]):
         else:
             self._entry.value, self._entry.display = spelled(value), True
             self._entry.focus()
+            self.call_after_refresh(self._list.scroll_to_highlight)
 
     @work
     async def on_input_submitted(self, event: Input.Submitted) -> None:
-        if await self._apply(self._setting, SPECS[self._setting].parse(event.value)):
+        # The answer can wait on the compiler, and keys typed meanwhile are not for this box.
+        self._entry.disabled = self._list.disabled = True
+        is_accepted = await self._apply(self._setting, SPECS[self._setting].parse(event.value))
+        self._entry.disabled = self._list.disabled = False
+        if is_accepted:
             self._close_entry()
+        elif self._entry.display:
+            self._entry.focus()
 
     async def _apply(self, name: str, value: Any) -> bool:
         old, source = self._snapshot.settings, self._snapshot.task.source
+        self._about.update("Applying…")
         try:
             new = source.with_preset(old, value) if name == "preset" else old.changed({name: value})
             if SPECS[name].restarts and new != old:
@@ -148,8 +156,10 @@ class TuningPanel(ModalScreen[None]):
     def action_command(self) -> None:
         snapshot = self._snapshot
         arguments = snapshot.task.source.arguments(snapshot.settings)
-        command = printable(f"mcterm train {arguments} --episodes {snapshot.tally['episodes']}")
-        note = "This gives the same Q, bit for bit."
+        # The run may be an episode ahead of the robot on the screen.
+        episodes = self._session.runs[0].episodes
+        command = printable(f"mcterm train {arguments} --episodes {episodes}")
+        note = "This gives the Q of this moment, bit for bit."
         if snapshot.changes:
             note = (
                 "This uses these settings from the first episode, without your changes on the way."

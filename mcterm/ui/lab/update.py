@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widgets import Footer
 
 from mcterm.learn.memory import Played
-from mcterm.run.explaining import after_the_episode, explain
+from mcterm.run.explaining import after_the_episode, after_the_update, explain
 from mcterm.run.run import Run
 from mcterm.run.session import Session
 from mcterm.run.snapshot import Snapshot
@@ -119,7 +119,7 @@ moves its Q towards G. These are the real learner's numbers, and the episode is 
         moves.set(*ledger(self._before.task, played, move, flowing, moves.size.height - 1))
         if flowing:
             origin, effect = explain(settings, played, move)
-            more = "\nThat is the whole update. n plays another episode." * (move == 0)
+            more = f"\n{after_the_update(played)}" * (move == 0)
             story: list[Part] = [
                 (origin, "bold $text-accent"),
                 f"\n{effect}",

@@ -35,7 +35,8 @@ class MazeView(PaletteWidget, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("plus,equals_sign", "zoom(1)", "Zoom in", show=False, key_display="+",
                 tooltip="Larger cells. The mouse wheel zooms too"),
-        Binding("minus", "zoom(-1)", "Zoom out", show=False, tooltip="Smaller cells"),
+        Binding("minus", "zoom(-1)", "Zoom out", show=False, key_display="-",
+                tooltip="Smaller cells"),
         Binding("0", "fit", "Whole maze", show=False, tooltip="Fit the whole maze in view"),
         Binding("shift+up", "pan(0, -1)", "Pan", show=False, key_display="shift+arrows",
                 tooltip="Look around a maze that is larger than the view"),

@@ -29,6 +29,7 @@ BINDINGS: list[BindingType] = [
     key("i", "inspect", "Inspect", "A cell's numbers. Or click it; enter pins it"),
     key("l", "layer", "Layer", "The next heatmap; 1 to 6 pick one"),
     key("r", "reset", "Reset", "Forget everything and begin again"),
+    key("ctrl+s", "save", "Save the maze", "With any edits"),
     key("o", "open", "Open", "Another world"),
     *HELP_AND_QUIT,
     *(Binding(str(n), f"layer('{name}')", show=False) for n, name in enumerate(LAYERS, 1)),

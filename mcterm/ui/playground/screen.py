@@ -72,7 +72,7 @@ class Playground(LiveScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.opening.watching and action in keys.CHANGING:
             return False
-        if action == "edit":
+        if action in ("edit", "save"):
             return self.opening.document is not None
         if action in ("pause", "pace", "flat_out", "open"):
             return True
@@ -167,6 +167,8 @@ class Playground(LiveScreen):
             return [parts[0], ("  arrows move, enter pins the cell, esc closes", "$text-muted")]
         if session.findings:
             return [parts[0], (f"  {session.findings[0].title}. d says why", "bold $text-warning")]
+        if self.host.keeper and self.host.keeper.trouble:
+            return [parts[0], (f"  {self.host.keeper.trouble}", "$text-warning")]
         if session.views and self.snapshot.is_optimal:
             parts.append(("  Solved: e replays the policy", "$text-success"))
         return parts
@@ -271,6 +273,9 @@ class Playground(LiveScreen):
     def action_edit(self) -> None:
         self.mode = None
         self.host.action_edit()
+
+    def action_save(self) -> None:
+        self.host.action_save()
 
     def action_open(self) -> None:
         self.host.action_open()
