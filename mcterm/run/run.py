@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable
 from enum import StrEnum
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -33,6 +32,8 @@ if TYPE_CHECKING:
 BATCH_SECONDS = 0.025
 MAX_CHANGES = 200
 MOST_DULL_EPISODES = 200
+# A shorter episode shows no return flowing back, so a few of those are passed over.
+TELLING_MOVES = 5.0
 MAX_BUDGET = 10**18
 
 
@@ -180,17 +181,20 @@ class Run:
         Once learning is over none does, and after a while any that was counted will do.
         """
         assert isinstance(self.learner, TableLearner)
-        deadline = time.monotonic() + patience
-        for tries in count():
+        deadline, wanted_moves = time.monotonic() + patience, TELLING_MOVES
+        dull = 0
+        while True:
             played = self.learner.traced_episode()
             self.mark()
             assert played.trace is not None
             _, before, after, seen = played.trace[~np.isnan(played.trace[:, 1])].T
             is_news = ((before != after) | (seen == 1)).any()
-            will_do = len(seen) and tries >= MOST_DULL_EPISODES
+            if is_news and len(played.actions) < wanted_moves:
+                is_news, wanted_moves = False, wanted_moves - 0.25
+            dull += len(seen) > 0
+            will_do = len(seen) and dull >= MOST_DULL_EPISODES
             if is_news or will_do or time.monotonic() > deadline:
-                break
-        return played
+                return played
 
     def learn_from(self, played: Played) -> Played:
         """Learn from an episode that someone else steered."""
