@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from mcterm.learn.memory import CUT_OFF, LOST, STALLED, TERMINATED, Played
 from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
 from mcterm.learn.settings import Settings
@@ -28,10 +30,16 @@ def after_the_episode(settings: Settings, played: Played) -> str:
     return f"{ending}. {why}, so nothing changes."
 
 
-def after_the_update(played: Played) -> str:
+def counted_updates(played: Played) -> tuple[bool, bool]:
+    """Whether any visit counted, and whether any that did changed Q or gave it its first value."""
     assert played.trace is not None
-    _, before, after, count = played.trace.T
-    if (before == after).any() and not ((abs(after - before) > 0) | (count == 1)).any():
+    _, before, after, count = played.trace[~np.isnan(played.trace[:, 1])].T
+    return len(count) > 0, bool(((before != after) | (count == 1)).any())
+
+
+def after_the_update(played: Played) -> str:
+    has_counted, is_news = counted_updates(played)
+    if has_counted and not is_news:
         return "Nothing changed: all this was learned already. Reset the run to see it learn."
     return "That is the whole update. n plays another episode."
 

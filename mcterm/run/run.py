@@ -18,6 +18,7 @@ from mcterm.learn.settings import SPECS, Settings, dashed, spelled
 from mcterm.learn.table_learner import TableLearner
 from mcterm.referee.marking import Showing
 from mcterm.run.carrying import carried_over
+from mcterm.run.explaining import counted_updates
 from mcterm.run.history import COLUMNS, History
 from mcterm.run.source import Source
 from mcterm.run.task import make_task
@@ -186,13 +187,11 @@ class Run:
         while True:
             played = self.learner.traced_episode()
             self.mark()
-            assert played.trace is not None
-            _, before, after, seen = played.trace[~np.isnan(played.trace[:, 1])].T
-            is_news = ((before != after) | (seen == 1)).any()
+            has_counted, is_news = counted_updates(played)
             if is_news and len(played.actions) < wanted_moves:
                 is_news, wanted_moves = False, wanted_moves - 0.25
-            dull += len(seen) > 0
-            will_do = len(seen) and dull >= MOST_DULL_EPISODES
+            dull += has_counted
+            will_do = has_counted and dull >= MOST_DULL_EPISODES
             if is_news or will_do or time.monotonic() > deadline:
                 return played
 
@@ -248,9 +247,9 @@ class Run:
         if world is None:
             return 10**6
         millions, settings = max(500, world.table.states), self.task.settings
-        # This method always gets there, in about as many steps as states × the route's length.
-        is_sure = (settings.update, settings.starts) == ("best", "frontier")
-        return (millions if is_sure else min(millions, 30_000)) * 10**6
+        # This method needs about states × the route's length, which a cap would cut short.
+        is_uncapped = (settings.update, settings.starts) == ("best", "frontier")
+        return (millions if is_uncapped else min(millions, 30_000)) * 10**6
 
     @property
     def method(self) -> str:

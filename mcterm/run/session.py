@@ -65,8 +65,7 @@ class Session:
         last = time.monotonic()
         while not self._stopping:
             if self.compiling:  # here, so that the job that called for it is answered first
-                self._compile()
-                self.compiling = False
+                self._make_ready()
             began = time.monotonic()
             is_running = self._tick(min(began - last, 4 * TICK))
             last = began
@@ -158,6 +157,10 @@ class Session:
         self._timed, self._diagnose_at = (time.monotonic(), self._clock), 0.0
         self.compiling = True
         self._publish()
+
+    def _make_ready(self) -> None:
+        self._compile()
+        self.compiling = False
 
     def _compile(self) -> None:
         for run in self.runs:

@@ -87,8 +87,7 @@ class Watching(Session):
         if now.identity == before.identity and now.seconds > before.seconds:
             self.rate = (now.steps - before.steps) / (now.seconds - before.seconds)
         self._adopt([run])
-        self._compile()
-        self.compiling = False
+        self._make_ready()
 
     def _compile(self) -> None:
         """Watching needs no compiled learner. This is where each new state is looked over."""
