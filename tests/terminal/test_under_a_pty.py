@@ -1,3 +1,5 @@
+import os
+import re
 import signal
 import sys
 from pathlib import Path
@@ -8,6 +10,8 @@ from tests.pty_tools import SSH, Terminal
 
 DEMO = str(Path(__file__).with_name("demo_app.py"))
 CLEAR = b"\x1b[2J"
+# Unless it is told, the app judges a link by how soon it answers, which depends on the load.
+FAST = {"MCTERM_LINK": "fast"}
 
 
 @pytest.fixture
@@ -32,8 +36,7 @@ def finished(terminal):
 
 def fill_the_pty(terminal):
     terminal.wait_for("frame=")
-    terminal.stalled = True
-    terminal.run(0.5)
+    terminal.stall()
 
 
 def test_one_first_paint_then_only_changes_then_silence(demo, saved):
@@ -80,7 +83,8 @@ def test_suspending_restores_the_terminal_and_resuming_repaints_it(demo):
         picture = finished(terminal)
         terminal.send("z")
         terminal.wait_until(lambda: terminal.restored)
-        terminal.run(0.3)
+        stopped = os.P_PID, terminal.process.pid, os.WSTOPPED | os.WNOHANG
+        terminal.wait_until(lambda: os.waitid(*stopped))
         terminal.screen.reset()
         terminal.process.send_signal(signal.SIGCONT)
         assert finished(terminal) == picture
@@ -113,7 +117,7 @@ def test_a_stream_that_is_not_utf8_gets_only_ascii(demo):
     [(signal.SIGHUP, 129), (signal.SIGINT, 130), (signal.SIGTERM, 143), ("\x03", 130)],
 )
 def test_a_hang_up_on_a_stalled_link_saves_once_and_restores(demo, saved, cause, status):
-    with demo() as terminal:
+    with demo(env=FAST) as terminal:
         fill_the_pty(terminal)
         for _ in range(2):
             terminal.send(cause) if isinstance(cause, str) else terminal.process.send_signal(cause)
@@ -121,6 +125,19 @@ def test_a_hang_up_on_a_stalled_link_saves_once_and_restores(demo, saved, cause,
         assert saved.read_text() == "saved\n"
         assert terminal.restored
         assert terminal.received.endswith(b"all is saved\r\n")
+
+
+def test_a_slow_link_that_recovers_too_late_owes_one_answer_at_most(demo, saved):
+    with demo(env=SSH) as terminal:
+        terminal.wait_for("frame=")
+        # The app's window closes before the pty is full, so its last query is already on its way.
+        terminal.stalled = True
+        terminal.run(0.5)
+        terminal.process.send_signal(signal.SIGHUP)
+        assert terminal.wait_exit() == 129
+        assert saved.read_text() == "saved\n"
+        assert terminal.restored
+        assert re.search(rb"all is saved\r\n(\^\[\[\d+;\d+R)?\Z", terminal.received)
 
 
 @pytest.mark.parametrize("controlling", [True, False])
