@@ -46,17 +46,6 @@ def blank_is_floor(rows: list[Row]) -> bool:
     return not any(char in row.cells for row in rows for char in FLOORS + "0OoFf")
 
 
-def with_empty_records(rows: list[Row], every: list[Row]) -> list[Row]:
-    """A spreadsheet row such as `,,` is floor where empty cells are, and otherwise padding."""
-    rows = [row for row in rows if row.cells]
-    if not _may_have_blank_rows(rows):
-        return rows
-    chosen = set(rows)
-    return [
-        row if row.cells else Row(row.line, " ") for row in every if row in chosen or not row.cells
-    ]
-
-
 def with_blank_rows(rows: list[Row], lines: list[Line]) -> list[Row]:
     """Blank lines mean nothing, unless they part two mazes or may be a row of floor."""
     gaps = [(a, b) for a, b in pairwise(rows) if b.line.number > a.line.number + 1]

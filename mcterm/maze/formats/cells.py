@@ -18,17 +18,21 @@ class Row(NamedTuple):
     cells: str
 
 
+def separator_of(sample: list[Line]) -> str:
+    """What parts the cells, or nothing if each is one character."""
+    heads = [(line.text.strip()[:1000], len(line.text)) for line in sample]
+    half = sum(weight for _, weight in heads) / 2
+    for char in ",;\t":
+        if sum(weight for head, weight in heads if char in head) > half:
+            return char
+    return " " * (sum(weight for head, weight in heads if _SPACED_NUMBERS.match(head)) > half)
+
+
 class Cutter:
     """Turns lines into rows. A cell such as `-1` becomes one private-use character."""
 
-    def __init__(self, sample: list[Line]) -> None:
-        heads = [(line.text.strip()[:1000], len(line.text)) for line in sample]
-        half = sum(weight for _, weight in heads) / 2
-        self.separator = next(
-            (char for char in ",;\t" if sum(w for head, w in heads if char in head) > half), ""
-        )
-        if not self.separator and sum(w for h, w in heads if _SPACED_NUMBERS.match(h)) > half:
-            self.separator = " "
+    def __init__(self, separator: str) -> None:
+        self.separator = separator
         self._chars: dict[str, str] = {}
         self._long: dict[str, str] = {}
 

@@ -10,9 +10,12 @@ from mcterm.maze.formats.extent import numbers_in
 from mcterm.maze.formats.source import Found, Line
 from mcterm.maze.model import Cell, Tile
 
-_PAIR = r"[a-z_]{0,9}[^\w-]{1,12}(\d{1,4})[^\w-]{1,12}(\d{1,4})\b"
-_START = re.compile(rf"\b(?:start|entry|entrance|source){_PAIR}", re.IGNORECASE)
-_GOAL = re.compile(rf"\b(?:goal|end|exit|finish|target|dest){_PAIR}", re.IGNORECASE)
+_START = r"\b(?:start|entry|entrance|source)"
+_GOAL = r"\b(?:goal|end|exit|finish|target|dest)"
+_GAP, _AXIS = r"[^\w-]{1,12}", r"(x|y|row|r|column|col|c)[^\w-]{0,12}"
+# Such as `start: 1,3`, `start_pos = [1, 3]` or `start: x=1, y=3`.
+_PAIR = rf"[a-z_]{{0,9}}{_GAP}(?:{_AXIS})?(\d{{1,4}}){_GAP}(?:{_AXIS})?(\d{{1,4}})\b"
+_XY, _ROW_COLUMN = "x,y", "row,column"
 _LABEL = re.compile(r"\W*(?:(s|start|entry|entrance|in)|[gef]|goal|end|exit|finish|out)\W*", re.I)
 
 
@@ -66,33 +69,50 @@ def check_stated_size(found: Found) -> None:
         raise line.error(line.indent, cause)
 
 
-def _stated_ends(found: Found) -> tuple[Line, list[int], list[int]] | None:
-    """The line to blame, the stated size if any, and the four coordinates."""
-    named = [
-        next(((line, m) for line in found.aside if (m := pattern.search(line.text[:2000]))), None)
-        for pattern in (_START, _GOAL)
-    ]
-    if named[0] and named[1]:
-        return named[0][0], [], [int(n) for n in named[0][1].groups() + named[1][1].groups()]
+def _stated_ends(found: Found) -> tuple[Line, list[str], list[int]] | None:
+    """The line to blame, the orders that the coordinates may be in, and the four of them."""
+    start, goal = (_named_point(found.aside, name) for name in (_START, _GOAL))
+    if start and goal:
+        orders = [order for order in start[1] if order in goal[1]]
+        return start[0], orders, start[2] + goal[2]
     lines = [line for line in found.aside if numbers_in(line.text)]
     numbers = [number for line in lines for number in numbers_in(line.text)]
     only_size_and_start = len(numbers) == 4 and sorted(numbers[:2]) == sorted(found.tiles.shape)
     if len(numbers) in (4, 5, 6) and not only_size_and_start:
-        return lines[0], numbers[:-4], numbers[-4:]
+        return lines[0], _orders_for_size(found, numbers[:-4]), numbers[-4:]
     return None
 
 
-def _place_stated(found: Found, line: Line, size: list[int], ends: list[int]) -> None:
+def _named_point(lines: list[Line], name: str) -> tuple[Line, list[str], list[int]] | None:
+    for line in lines:
+        if match := re.search(name + _PAIR, line.text[:2000].lower()):
+            first, a, second, b = match.groups()
+            if not (first or second):
+                return line, [_XY, _ROW_COLUMN], [int(a), int(b)]
+            axes = (first or " ")[0] + (second or " ")[0]
+            orders = {"xy": [_XY], "yx": [_XY], "rc": [_ROW_COLUMN], "cr": [_ROW_COLUMN]}
+            point = [int(b), int(a)] if axes in ("yx", "cr") else [int(a), int(b)]
+            return line, orders.get(axes, []), point
+    return None
+
+
+def _orders_for_size(found: Found, size: list[int]) -> list[str]:
+    """A file gives its points in the same order as its size."""
+    rows, cols = found.tiles.shape
+    if rows == cols or size not in ([rows, cols], [cols, rows]):
+        return [_XY, _ROW_COLUMN]
+    return [_ROW_COLUMN if size == [rows, cols] else _XY]
+
+
+def _place_stated(found: Found, line: Line, orders: list[str], ends: list[int]) -> None:
     rows, cols = found.tiles.shape
     a, b, c, d = ends
-    readings = {"x,y": ((b, a), (d, c)), "row,column": ((a, b), (c, d))}
-    if rows != cols and size in ([rows, cols], [cols, rows]):
-        # A file gives its points in the same order as its size.
-        del readings["x,y" if size == [rows, cols] else "row,column"]
+    readings = {_XY: ((b, a), (d, c)), _ROW_COLUMN: ((a, b), (c, d))}
     possible = {
         cells: order
         for order, cells in readings.items()
-        if cells[0] != cells[1]
+        if order in orders
+        and cells[0] != cells[1]
         and all(r < rows and c < cols and found.tiles[r, c] == Tile.FLOOR for r, c in cells)
     }
     if len(possible) != 1:

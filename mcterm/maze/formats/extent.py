@@ -6,6 +6,7 @@ its neighbours is kept, and the typo is then reported.
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from mcterm.maze.formats.alphabet import FLOORS, MARKERS, WALLS
 from mcterm.maze.formats.cells import Row
@@ -34,14 +35,14 @@ def numbers_in(text: str) -> list[int]:
     return [int(n) for n in re.findall(r"\d+", text)] if _NUMBERS.fullmatch(text[:200]) else []
 
 
-def grid_rows(rows: list[Row], prose: set[Line]) -> list[Row]:
+def grid_rows(rows: list[Row], prose: set[Line], sure: Collection[Row] = ()) -> list[Row]:
     """The rows from the grid's first to its last. `prose` is the lines that hold words."""
     plain = _without_trimmings(rows, prose)
     if not plain:
         return []
     shape = _Shape([row for row in plain if row.line not in prose] or plain)
     fitting = {row for row in plain if shape.fits(row, row.line in prose)}
-    kept = [i for i, row in enumerate(rows) if row in fitting]
+    kept = [i for i, row in enumerate(rows) if row in fitting or row in sure]
     if not kept:
         return []
     for i in sorted(set(range(kept[0], kept[-1])) - set(kept)):

@@ -5,11 +5,12 @@ from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
 from mcterm.maze.formats import alphabet, blanks, source
-from mcterm.maze.formats.cells import Cutter, Row
+from mcterm.maze.formats.cells import Cutter, Row, separator_of
 from mcterm.maze.formats.extent import grid_rows, is_prose
 from mcterm.maze.formats.legend import MOST_UNKNOWN, Legend, Meanings, describe
 from mcterm.maze.formats.polarity import zero_may_be_wall
 from mcterm.maze.formats.rulers import short_ruler, without_row_numbers
+from mcterm.maze.formats.sheet import sheet_rows, tabbed
 from mcterm.maze.formats.source import Found, Line
 from mcterm.maze.model import SYMBOLS, Tile
 
@@ -24,14 +25,15 @@ def read_grid(lines: list[Line], legend: Legend, *, exact: bool = False) -> Foun
     told = legend.meanings(grid.counts)
     if family == "block" and not exact and (fence := _fence(grid, meanings)):
         del meanings[fence]
-    if family == "digits" and told.get("0") == Tile.WALL:
+    zero = " " if " " in grid.counts and "0" not in grid.counts else "0"
+    if family == "digits" and told.get(zero) == Tile.WALL:
         meanings = meanings | {"1": Tile.FLOOR}
     meanings = {s: tile for s, tile in (meanings | told).items() if s in grid.counts}
     guesses = alphabet.guess(grid.counts, meanings)
     tiles = grid.tiles(meanings | guesses, told.get(" ", Tile.WALL))
 
     # Each suggestion settles every doubt at once, so that pasting it is enough.
-    inverted = family == "digits" and not told.keys() & {"0", "1"} and zero_may_be_wall(tiles)
+    inverted = family == "digits" and not told.keys() & {zero, "1"} and zero_may_be_wall(tiles)
     settle = guesses | ({"1": Tile.WALL} if inverted else {})
     if guesses and (grid.wordy or len(guesses) > MOST_UNKNOWN):
         raise grid.puzzled(guesses, legend, settle)
@@ -41,8 +43,9 @@ def read_grid(lines: list[Line], legend: Legend, *, exact: bool = False) -> Foun
     if guesses:
         raise grid.puzzled(guesses, legend, settle)
     if inverted:
-        options = " or ".join(legend.option({digit: Tile.WALL}) for digit in "01")
-        raise grid.error(0, 0, f"cannot tell whether 0 or 1 is the wall; say so with {options}")
+        options = " or ".join(legend.option({digit: Tile.WALL}) for digit in (zero, "1"))
+        doubt = f"cannot tell whether {zero.strip() or 'a blank'} or 1 is the wall"
+        raise grid.error(0, 0, f"{doubt}; say so with {options}")
     marked = {Tile.START, Tile.GOAL} <= set(meanings.values())
     if len(grid.aside) > 1 and min(tiles.shape) < 3 and not (marked or exact):
         raise _no_grid(grid.aside[0])
@@ -63,15 +66,19 @@ class _Grid:
     """The cells of a file as a rectangle, and the way back to their lines and columns."""
 
     def __init__(self, lines: list[Line], legend: Legend, exact: bool) -> None:
-        solid = without_row_numbers(source.filled(lines))
+        pasted = tabbed(lines)
+        solid = without_row_numbers(pasted or source.filled(lines))
         ruler = None if exact else short_ruler(solid, legend.characters)
         prose = {line for line in solid if is_prose(line.text, legend.characters)}
-        self.cutter = Cutter([line for line in solid if line not in prose] or solid)
+        sample = [line for line in solid if line not in prose] or solid
+        self.cutter = Cutter("\t" if pasted else separator_of(sample))
         every = [self.cutter.row(line) for line in solid if line != ruler]
-        rows = grid_rows(every, prose)
+        if self.cutter.separator.strip(" "):
+            rows = sheet_rows(every, prose, self.cutter.separator)
+        else:
+            rows = grid_rows(every, prose)
         if not rows:
             raise _no_grid(solid[0])
-        rows = blanks.with_empty_records(rows, every)
         inside = {row.line for row in rows}
         self.aside = [line for line in solid if line not in inside]
         self.wordy = all(row.line in prose for row in rows)
@@ -116,7 +123,8 @@ class _Grid:
         usual = max(dict.fromkeys(lengths), key=lengths.count)
         odd = next(row for row, length in enumerate(lengths) if length != usual)
         cause = source.uneven(lengths[odd], f"others have {usual}")
-        advice = f"mend it, or fill out short rows with {option}"
+        remedy = "fill out short rows" if lengths[odd] < usual else "widen all the others"
+        advice = f"mend it, or {remedy} with {option}"
         return self.error(odd, min(usual, lengths[odd]), f"{cause}; {advice}")
 
 

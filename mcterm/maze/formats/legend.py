@@ -54,7 +54,7 @@ class Legend:
             return "this is not UTF-8 text; save the file as UTF-8"
         if symbol == "\t":
             return "a tab has no fixed width; use spaces"
-        shown = repr(symbol[:20])
+        shown = "a blank cell" if symbol == " " else repr(symbol[:20])
         if len(guesses) > MOST_UNKNOWN or not all(map(_can_be_named, guesses)):
             return f"unexpected {shown}; this is not a maze in a known format"
         return f"cannot tell what {shown} means; say so, for example with {self.option(guesses)}"

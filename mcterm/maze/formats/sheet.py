@@ -1,0 +1,76 @@
+"""Spreadsheets whose floor is left blank, where `1,,` is a row though it looks like a size."""
+
+import re
+from collections import Counter
+from itertools import groupby
+
+from mcterm.maze.formats.alphabet import WALLS
+from mcterm.maze.formats.blanks import blank_is_floor
+from mcterm.maze.formats.cells import Row
+from mcterm.maze.formats.extent import grid_rows, numbers_in
+from mcterm.maze.formats.rulers import is_ruler
+from mcterm.maze.formats.source import Line, filled
+
+_TABBED = re.compile(r"(?:\S?\t){2,}+\S?")
+_SOLID = set(WALLS + "1")
+_TILES = _SOLID | set(" 234SGEHsgeh~")
+
+
+def tabbed(lines: list[Line]) -> list[Line]:
+    """Cells pasted from a spreadsheet, with the tabs that mark blank ones. Otherwise nothing."""
+    kept = [line._replace(text=text) for line in lines if (text := line.text.rstrip(" "))]
+    records = [line for line in kept if _TABBED.fullmatch(line.text[:200])]
+    return kept if 2 * len(filled(records)) > len(filled(lines)) else []
+
+
+def sheet_rows(every: list[Row], prose: set[Line], separator: str) -> list[Row]:
+    """The grid's rows, each with the blank cells that it ends in."""
+    inked = [row for row in every if row.cells and row.line not in prose]
+    if not inked or not blank_is_floor(inked):
+        return [row for row in grid_rows(every, prose) if row.cells]
+
+    fields = {row.line: row.line.text.count(separator) + 1 for row in every}
+    [(width, _)] = Counter(fields[row.line] for row in inked).most_common(1)
+    records = {line for line, count in fields.items() if count == width}
+    every, records = _without_spacers(every, records & prose), records - prose
+    sure = {row for row in every if row.line in records and _is_surely_a_row(row)}
+    first = every[0]
+    if "4" in first.cells and sorted(numbers_in(first.line.text)) == sorted(
+        [len(every) - 1, width]
+    ):
+        sure.discard(first)  # A size, and not a pit.
+    rows = [
+        Row(line, cells.ljust(width if line in records else 1))
+        for line, cells in grid_rows(every, prose, sure)
+    ]
+    bare = [Row(line, cells.rstrip()) for line, cells in rows if cells.strip()]
+    # Blank rows and columns that would break a maze's outer wall, or lie beyond it, are padding.
+    return bare if _is_walled(bare) else rows
+
+
+def _is_surely_a_row(row: Row) -> bool:
+    text, has_gaps = row.line.text, " " in row.cells
+    if set(row.cells) <= _TILES:
+        return has_gaps or not is_ruler(text)
+    # A size has no gaps, so this has a typo, which must be reported.
+    return has_gaps and bool(numbers_in(text)) and not is_ruler(text)
+
+
+def _without_spacers(rows: list[Row], captions: set[Line]) -> list[Row]:
+    """Blank rows next to a title or a note in the same sheet only set it apart."""
+    kept: list[Row] = []
+    for is_grid, run in groupby(rows, lambda row: bool(row.cells) and row.line not in captions):
+        group = list(run)
+        is_caption = not is_grid and any(row.line in captions for row in group)
+        kept += [row for row in group if row.cells or not is_caption]
+    return kept
+
+
+def _is_walled(rows: list[Row]) -> bool:
+    if len(rows) < 3:
+        return False
+    width = max(len(row.cells) for row in rows)
+    margin = min(len(row.cells) - len(row.cells.lstrip()) for row in rows)
+    top, *middle, bottom = (row.cells.ljust(width)[margin:] for row in rows)
+    ring = top + bottom + "".join(cells[0] + cells[-1] for cells in middle)
+    return sum(cell in _SOLID for cell in ring) >= 0.8 * len(ring)
