@@ -179,7 +179,10 @@ class Settings:
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         for name in changes.keys() - SPECS.keys():
             raise McTermError(f"there is no setting called {name!r}")
-        return replace(self, **changes)
+        # A sample average has no step size, so to give it one is to ask for constant-α.
+        is_stepped = any(changes.get(name) is not None for name in ("step_size", "step_size_end"))
+        implied = {"update": "constant"} if is_stepped and self.update == "average" else {}
+        return replace(self, **{**implied, **changes})
 
     def differences(self, other: "Settings") -> dict[str, Any]:
         """The values here that `other` does not share."""

@@ -36,7 +36,9 @@ class Source:
     def choices(self, settings: Settings) -> dict[str, Any]:
         """The least that has to be chosen to get `settings`."""
         preset = {"preset": settings.preset} if settings.preset != "auto" else {}
-        return preset | settings.differences(self.settings(preset))
+        chosen = preset | settings.differences(self.settings(preset))
+        # One choice may imply another, which then has to be gainsaid.
+        return chosen | settings.differences(self.settings(chosen))
 
     def after_edit(self, old: "Source", settings: Settings) -> Settings:
         """The same choices, except that a setting just changed in the maze overrides its flag."""

@@ -78,11 +78,21 @@ def test_the_presets_are_what_they_say():
         ("Blackjack-v1", {}, "rounds"),
         ("CartPole-v1", {}, "average"),
         ("dyna", {"step_size": 0.2}, "constant"),
+        ("dyna", {"preset": "textbook", "step_size": 0.2}, "constant"),
+        ("dyna", {"preset": "classic", "step_size_end": 0.01}, "constant"),
+        ("dyna", {"preset": "textbook", "step_size": 0.2, "update": "average"}, "average"),
         ("dyna", {"visits": "every"}, "average"),
     ],
 )
 def test_auto_uses_best_return_only_where_moves_are_certain(world, options, update):
     assert mcterm.open_run(world, **options).task.settings.update == update
+
+
+@pytest.mark.parametrize("update", ["average", "constant"])
+def test_the_choices_behind_a_step_size_give_the_same_settings_again(update):
+    run = mcterm.open_run("dyna", preset="textbook", step_size=0.2, update=update)
+    source = run.task.source
+    assert source.settings(source.choices(run.settings)) == run.settings
 
 
 def test_best_return_does_trust_luck_under_slip():
