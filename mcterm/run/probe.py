@@ -14,7 +14,7 @@ from mcterm.run.words import figure
 
 class Probe(NamedTuple):
     mean_length: float
-    was_cut: bool  # whether most walks were still going at the limit
+    was_cut: bool  # whether any walk was still going at the limit, so that the mean is too low
     success: float
     evenness: float  # the entropy of its visits, as a share of the most that it could be
     step_limit: int
@@ -41,7 +41,7 @@ def probe(task: Task) -> Probe:
     length = float(walks.lengths.mean())
     return Probe(
         mean_length=length,
-        was_cut=bool((walks.last_states < table.states).mean() > 0.5),
+        was_cut=bool((walks.last_states < table.states).any()),
         success=float(table.is_win(walks.last_states.astype(np.uint32)).mean()),
         evenness=evenness + 0.0,
         # Twice the mean lets most random episodes finish.

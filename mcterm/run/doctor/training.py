@@ -103,7 +103,8 @@ def stuck(patient: Patient) -> Iterator[Finding]:
             "settled",
             "It has settled for less than the best",
             f"After {patient.run.episodes:,} episodes the greedy policy "
-            f"{_against_the_best(patient)}, and it has stopped improving. {_why_not_best(patient)}",
+            f"{_against_the_best(patient)}, and has gained little of late. "
+            + _why_not_best(patient),
             *start_everywhere(patient),
         )
 
