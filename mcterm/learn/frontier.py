@@ -77,10 +77,10 @@ def begin_exam(method: Method, memory: Memory, frontier: Frontier) -> None:
     elif exam.waiting:
         exam.state = frontier.queue[exam.head]
         frontier.is_queued[exam.state] = False
-        exam.head = (exam.head + 1) % states
+        exam.head = exam.head + 1 if exam.head + 1 < states else 0
         exam.waiting -= 1
     else:
-        exam.state = exam.swept % states * frontier.stride % states
+        exam.state = at(exam.swept * frontier.stride) % at(states)
         # Where moves cannot be undone the wave stalls, so each sweep searches a little further.
         if value_of(memory, exam.state) == -np.inf:
             exam.patience = max(exam.patience, min(exam.swept // states, 100))

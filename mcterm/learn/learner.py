@@ -183,11 +183,11 @@ class Learner(ABC):
         teach(self.rules, self.memory, episode, robots, self.tallies, self._recent, won, epsilon)
 
     def _played(self, episode: Episode, robot: Record) -> Played:
-        states, actions = np.divmod(episode.pairs.astype(np.int64), self.actions)
+        states, actions = np.divmod(episode.pairs[: episode.length].astype(np.int64), self.actions)
         return Played(
             np.append(states, robot["state"]),
             actions,
-            episode.rewards.copy(),
+            episode.rewards[: episode.length].copy(),
             int(robot["ending"]),
             bool(robot["from_start"]),
             episode.trace[: len(actions)].copy() if len(episode.trace) else None,

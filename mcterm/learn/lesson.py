@@ -44,7 +44,7 @@ def learn(
     penalty, which the averaging methods use. The TD baselines bootstrap. Best return ignores it,
     and so does weighted importance sampling, where only the moves just before the cut would count.
     """
-    last = len(episode.pairs) - 1
+    last = episode.length - 1
     finished = robot.ending == TERMINATED
     final_reward = episode.rewards[last] if finished else rules.limit_penalty
     if not finished:

@@ -28,6 +28,7 @@ class Memory(NamedTuple):
 
 
 class Episode(NamedTuple):
+    length: int  # the arrays may be longer, since slicing them costs as much as a few moves
     pairs: NDArray[np.uint32]  # [move]
     rewards: Floats  # [move]
     ratios: Floats  # [move] importance weights; empty when on-policy

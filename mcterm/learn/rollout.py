@@ -64,7 +64,7 @@ def new_track(method: Method, states: int, step_limit: int) -> Track:
 @inlined
 def episode_in(track: Track, lane: int, length: int) -> Episode:
     pairs, rewards = track.pairs[at(lane)], track.rewards[at(lane)]
-    return Episode(pairs[: at(length)], rewards[: at(length)], track.ratios, track.trace)
+    return Episode(length, pairs, rewards, track.ratios, track.trace)
 
 
 @inlined

@@ -130,7 +130,8 @@ class SteppedLearner(Learner):
 
     def _episode(self, pairs: list[int], rewards: list[float]) -> Episode:
         ratios, no_trace = np.empty(len(pairs)), np.empty((0, 4))
-        return Episode(np.array(pairs, np.uint32), np.array(rewards, float), ratios, no_trace)
+        moves = np.array(pairs, np.uint32), np.array(rewards, float)
+        return Episode(len(pairs), *moves, ratios, no_trace)
 
     def _number(self, key: Key) -> int:
         if key not in self.numbers:

@@ -105,7 +105,7 @@ class TableLearner(Learner):
             self.memory = self.memory._replace(counted_at=np.zeros(self.q.size, np.uint32))
         pairs = (played.states[:-1] * self.actions + played.actions).astype(np.uint32)
         trace = np.full((length, 4), np.nan)
-        episode = Episode(pairs, played.rewards.copy(), np.ones(length), trace)
+        episode = Episode(length, pairs, played.rewards.copy(), np.ones(length), trace)
         robots = np.zeros(1, ROBOT)
         robots[["ending", "state", "from_start"]] = played.ending, played.states[-1], True
         for move in range(length - 1) if bootstraps(method) else ():

@@ -39,7 +39,7 @@ def learn_from_returns(
     if method.visits in (FIRST, LAST):
         mark_counted_visits(memory, episode, method.visits)
     sampled = 0.0
-    for move in range(len(episode.pairs) - 1, -1, -1):
+    for move in range(episode.length - 1, -1, -1):
         sampled, final_reward = step_back(method, rules, episode, move, sampled, final_reward)
         pair = episode.pairs[at(move)]
         before = memory.q[pair]
@@ -64,7 +64,7 @@ def step_back(
     """
     if method.discounts:
         later *= rules.gamma
-    if method.has_final_gamma and move < len(episode.pairs) - 1:
+    if method.has_final_gamma and move < episode.length - 1:
         later += (rules.final_gamma - rules.gamma) * final_reward
         final_reward *= rules.final_gamma
     return episode.rewards[at(move)] + later, final_reward
@@ -73,7 +73,7 @@ def step_back(
 @inlined
 def whole_return(method: Method, rules: Rules, episode: Episode, final_reward: float) -> float:
     sampled = 0.0
-    for move in range(len(episode.pairs) - 1, -1, -1):
+    for move in range(episode.length - 1, -1, -1):
         sampled, final_reward = step_back(method, rules, episode, move, sampled, final_reward)
     return sampled
 
@@ -130,7 +130,7 @@ def update(
 @inlined
 def mark_counted_visits(memory: Memory, episode: Episode, visits: int) -> None:
     """The mark written last is the one that stays, so first visits are marked going backwards."""
-    last = len(episode.pairs) - 1
+    last = episode.length - 1
     for index in range(last + 1):
         move = last - index if visits == FIRST else index
         memory.counted_at[episode.pairs[at(move)]] = move
@@ -147,7 +147,7 @@ def counts(memory: Memory, pair: int, move: int, visits: int) -> bool:
 def weigh_by_importance(method: Method, memory: Memory, episode: Episode, epsilon: float) -> None:
     """ρ for each move: how much likelier the greedy policy was to make all the later ones."""
     ratio = 1.0
-    for move in range(len(episode.pairs) - 1, -1, -1):
+    for move in range(episode.length - 1, -1, -1):
         episode.ratios[at(move)] = ratio
         if ratio and move:
             pair = episode.pairs[at(move)]
@@ -165,7 +165,7 @@ def compare_visits(
     """Average the same returns both ways, first-visit and every-visit, beside the real Q."""
     mark_counted_visits(memory, episode, FIRST)
     sampled = 0.0
-    for move in range(len(episode.pairs) - 1, -1, -1):
+    for move in range(episode.length - 1, -1, -1):
         sampled, final_reward = step_back(method, rules, episode, move, sampled, final_reward)
         pair = episode.pairs[at(move)]
         for visits in range(2):
