@@ -45,7 +45,8 @@ class Window:
         self.tiles[~self.inside] = Ink.NONE
 
         # The cells whose middle is in view, and the character at that middle.
-        self.rows, self.cols = np.unique(ys.cell), np.unique(xs.cell)
+        # Not np.unique, which would hold up the first frame to import masked arrays.
+        self.rows, self.cols = (np.flatnonzero(np.bincount(axis.cell)) for axis in (ys, xs))
         lines = (layout.y.middle(self.rows) - self.top) // 2
         columns = layout.x.middle(self.cols) - self.left
         seen_y, seen_x = (lines >= 0) & (lines < height), (columns >= 0) & (columns < width)
