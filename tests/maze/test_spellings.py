@@ -33,6 +33,7 @@ SPELLINGS = {
     "csv with a last comma": ("01SG", parted_by(", ", ",")),
     "tabs": ("0123", parted_by("\t")),
     "json": ("0123", as_lists),
+    "quoted rows": (" #SG", lambda rows: json.dumps(["".join(row) for row in rows], indent=2)),
     "markdown": (" #SG", as_table),
 } | {
     f"blank cells, {marks}, {separator!r}": (["", *marks], parted_by(separator))

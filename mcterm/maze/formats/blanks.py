@@ -46,6 +46,17 @@ def blank_is_floor(rows: list[Row]) -> bool:
     return not any(char in row.cells for row in rows for char in FLOORS + "0OoFf")
 
 
+def is_walled(rows: list[str]) -> bool:
+    """Whether, blank margins apart, a wall runs most of the way round."""
+    rows = [row.rstrip() for row in rows if row.strip()]
+    if len(rows) < 3:
+        return False
+    width, margin = max(map(len, rows)), min(len(row) - len(row.lstrip()) for row in rows)
+    top, *middle, bottom = (row.ljust(width)[margin:] for row in rows)
+    ring = top + bottom + "".join(row[0] + row[-1] for row in middle)
+    return sum(cell in WALLS + "1" for cell in ring) >= 0.8 * len(ring)
+
+
 def with_blank_rows(rows: list[Row], lines: list[Line]) -> list[Row]:
     """Blank lines mean nothing, unless they part two mazes or may be a row of floor."""
     gaps = [(a, b) for a, b in pairwise(rows) if b.line.number > a.line.number + 1]

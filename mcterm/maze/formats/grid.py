@@ -76,7 +76,7 @@ class _Grid:
         if self.cutter.separator.strip(" "):
             rows = sheet_rows(every, prose, self.cutter.separator)
         else:
-            rows = grid_rows(every, prose)
+            rows = [row for row in grid_rows(every, prose) if row.cells]
         if not rows:
             raise _no_grid(solid[0])
         inside = {row.line for row in rows}

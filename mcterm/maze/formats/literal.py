@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from mcterm.maze.formats.alphabet import MARKERS, WALLS
+from mcterm.maze.formats.blanks import is_walled
 from mcterm.maze.formats.extent import is_prose
 from mcterm.maze.formats.source import MAX_LINES, Line, split_lines, too_large
 
@@ -40,7 +42,19 @@ def unwrap(text: str) -> list[Line] | None:
         rows = [_inner(match) for match in run]
         if len(rows) < 2 or 2 * sum(map(is_prose, rows)) > len(rows) or len(max(rows, key=len)) < 3:
             return None
+        if _has_floor_at_its_edge(rows):
+            # Once the quotes are off, these spaces would pass for indentation or blank lines.
+            return _lines(text, run, space=".")
     return _lines(text, run)
+
+
+def _has_floor_at_its_edge(rows: list[str]) -> bool:
+    """Whether quoted rows with no outer wall have a whole row or side of spaces."""
+    is_plain = set("".join(rows)) <= set(WALLS.replace("%", "") + MARKERS + " ")
+    if not is_plain or len(set(map(len, rows))) > 1 or not any(row[1::2].strip() for row in rows):
+        return False
+    sides = ("".join(row[side] for row in rows) for side in (0, -1))
+    return any(map(str.isspace, (*rows, *sides))) and not is_walled(rows)
 
 
 def _longest_run(text: str, matches: Iterator[re.Match[str]], between: re.Pattern[str]) -> Run:
@@ -57,7 +71,7 @@ def _inner(match: re.Match[str]) -> str:
     return row.removesuffix("\\n").removesuffix("\\\\")
 
 
-def _lines(text: str, run: Run) -> list[Line]:
+def _lines(text: str, run: Run, space: str = " ") -> list[Line]:
     """What surrounds the rows is kept, since a row that lost its bracket may be among it."""
     before, after = text[: run[0].start()], text[run[-1].end() :]
     number, position = before.count("\n") + 1, len(before)
@@ -73,7 +87,7 @@ def _lines(text: str, run: Run) -> list[Line]:
         else:
             margin += match.start() - position
         number, position = number + breaks, match.start()
-        lines.append(Line(number, _inner(match), margin + 1))
+        lines.append(Line(number, _inner(match).replace(" ", space), margin + 1))
     lines += split_lines(after, number + run[-1][0].count("\n"))
     return [line for line in lines if line.text.strip("[]{}(),;\\ \t") or line.text.isspace()]
 

@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 from mcterm.maze.formats.alphabet import WALLS
-from mcterm.maze.formats.blanks import blank_is_floor
+from mcterm.maze.formats.blanks import blank_is_floor, is_walled
 from mcterm.maze.formats.cells import Row
 from mcterm.maze.formats.extent import grid_rows, numbers_in
 from mcterm.maze.formats.rulers import is_ruler
 from mcterm.maze.formats.source import Line, filled
+from mcterm.maze.model import Tile
 
-_TABBED = re.compile(r"(?:\S?\t){2,}+\S?")
-_SOLID = set(WALLS + "1")
-_TILES = _SOLID | set(" 234SGEHsgeh~")
+_TABBED = re.compile(r" *+(?:\S?\t){2,}+\S?")
+_TILES = set(WALLS + " 1234SGEHsgeh~")
 
 
 def tabbed(lines: list[Line]) -> list[Line]:
@@ -33,19 +33,19 @@ def sheet_rows(every: list[Row], prose: set[Line], separator: str) -> list[Row]:
     [(width, _)] = Counter(fields[row.line] for row in inked).most_common(1)
     records = {line for line, count in fields.items() if count == width}
     every, records = _without_spacers(every, records & prose), records - prose
+    every = list(dropwhile(lambda row: fields[row.line] == 1 < width, every))
     sure = {row for row in every if row.line in records and _is_surely_a_row(row)}
-    first = every[0]
-    if "4" in first.cells and sorted(numbers_in(first.line.text)) == sorted(
-        [len(every) - 1, width]
-    ):
-        sure.discard(first)  # A size, and not a pit.
+    stated = sorted(numbers_in(every[0].line.text))
+    if Tile.PIT in stated and stated == sorted([len(every) - 1, width]):
+        sure.discard(every[0])  # A size, though it could be read as tiles.
     rows = [
         Row(line, cells.ljust(width if line in records else 1))
         for line, cells in grid_rows(every, prose, sure)
     ]
-    bare = [Row(line, cells.rstrip()) for line, cells in rows if cells.strip()]
-    # Blank rows and columns that would break a maze's outer wall, or lie beyond it, are padding.
-    return bare if _is_walled(bare) else rows
+    if not is_walled([row.cells for row in rows]):
+        return rows
+    # Blank rows and columns that would break the outer wall, or lie beyond it, are padding.
+    return [Row(line, cells.rstrip()) for line, cells in rows if cells.strip()]
 
 
 def _is_surely_a_row(row: Row) -> bool:
@@ -64,13 +64,3 @@ def _without_spacers(rows: list[Row], captions: set[Line]) -> list[Row]:
         is_caption = not is_grid and any(row.line in captions for row in group)
         kept += [row for row in group if row.cells or not is_caption]
     return kept
-
-
-def _is_walled(rows: list[Row]) -> bool:
-    if len(rows) < 3:
-        return False
-    width = max(len(row.cells) for row in rows)
-    margin = min(len(row.cells) - len(row.cells.lstrip()) for row in rows)
-    top, *middle, bottom = (row.cells.ljust(width)[margin:] for row in rows)
-    ring = top + bottom + "".join(cells[0] + cells[-1] for cells in middle)
-    return sum(cell in _SOLID for cell in ring) >= 0.8 * len(ring)
