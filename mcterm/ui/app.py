@@ -99,7 +99,7 @@ class McTermApp(TerminalApp[McTermError | None]):
 
     def on_unmount(self) -> None:
         if self.keeper:
-            # A crash also unmounts, and then the user has not given up any edits.
+            # A failure also unmounts, and then the user has not given up any edits.
             self.keeper.save_last(self.session, edits=bool(self.return_code))
 
     def save_before_hangup(self) -> str | None:
@@ -146,14 +146,24 @@ class McTermApp(TerminalApp[McTermError | None]):
         try:
             await in_thread(session.serve)
         except McTermError as error:
-            if self.open_name is None:
-                self.exit(error)
-            elif session is self.session:
-                self.tell(str(error), "error")
-                self._close()
-                self.action_open()
+            if session is self.session:
+                self._cannot_train(error)
         finally:
             session.stop()
+
+    def _cannot_train(self, error: McTermError) -> None:
+        assert self.opening is not None
+        has_edits = self.document is not None and self.document.dirty
+        if has_edits and not self.opening.run_file:
+            self.tell(str(error), "error")
+            self._drop_session()
+            self.action_edit()
+        elif has_edits or self.open_name is None:
+            self.exit(error, return_code=int(has_edits))
+        else:
+            self.tell(str(error), "error")
+            self._close()
+            self.action_open()
 
     @work(group="autosave")
     async def _autosave(self) -> None:
@@ -227,7 +237,12 @@ class McTermApp(TerminalApp[McTermError | None]):
     def _close(self) -> None:
         if self.keeper:
             self.keeper.save_last(self.session, edits=False)
-        self.session = self.opening = self.keeper = None
+        self.opening = self.keeper = None
+        self._drop_session()
+
+    def _drop_session(self) -> None:
+        self.workers.cancel_group(self, "edit")
+        self.session, self._editing = None, False
         while len(self.screen_stack) > 1:
             self.pop_screen()
 

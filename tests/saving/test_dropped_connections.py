@@ -115,6 +115,30 @@ def test_resumed_edits_are_still_unsaved_and_go_to_their_file(maze, name):
     assert not autosaved("edits.txt")
 
 
+def test_a_refused_setting_on_resuming_keeps_the_edits(maze):
+    with app(maze) as terminal:
+        training(terminal)
+        terminal.send("m")
+        add_a_wall(terminal)
+        terminal.close()
+        terminal.wait_exit()
+    with app("--resume", "--seed", 5) as terminal:
+        assert terminal.wait_exit() == 2
+        assert b"seed cannot change" in terminal.received
+    assert tiles(*autosaved("edits.txt")) == EDITED.replace("\n", "")
+
+
+def test_settings_that_cannot_train_lead_back_to_the_editor(maze):
+    with app("edit", maze, "--starts", "frontier", "--update", "average") as terminal:
+        add_a_wall(terminal)
+        terminal.send("m")
+        terminal.wait_for("frontier starts need")
+        terminal.wait_for("Paint")
+        terminal.send("\x13")
+        terminal.wait_until(lambda: "#" in maze.read_text())
+    assert tiles(maze) == EDITED.replace("\n", "")
+
+
 def test_a_kill_leaves_what_the_timer_saved(maze):
     sooner = "import mcterm.ui.app\nmcterm.ui.app.AUTOSAVE_SECONDS /= 50"
     with app(maze, before=sooner) as terminal:
