@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mcterm.errors import McTermError
 from mcterm.run.runfile import Header, read_run
 from mcterm.run.session import Session
+from mcterm.run.source import Source
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
@@ -23,6 +24,11 @@ _ENDINGS = {
 }
 
 Contents = tuple[Header, dict[str, NDArray[Any]]]
+
+
+def _are_drawn_alike(one: Source, other: Source) -> bool:
+    """The screen can go from any maze to any other, but not to another kind of world."""
+    return one == other or (one.maze is not None and other.maze is not None)
 
 
 class Watching(Session):
@@ -69,7 +75,11 @@ class Watching(Session):
             # This machine's clock is trusted over the file's once a change has been seen.
             self._heard_at = time.time() if self._stamp else found.st_mtime
             self._stamp = stamp
-            self._latest, self._trouble = read_run(self._path), ""
+            contents = read_run(self._path)
+            if self._latest and not _are_drawn_alike(self._latest[0].source, contents[0].source):
+                other = contents[0].source.title
+                raise McTermError(f"The file now holds a run on {other}; quit and watch it again")
+            self._latest, self._trouble = contents, ""
 
     def _catch_up(self) -> None:
         from mcterm.run.saving import revive

@@ -147,3 +147,11 @@ def test_a_trainer_outlasts_a_stalled_link_and_saves_when_it_drops(path, termina
         terminal.close() if terminal_vanishes else terminal.process.send_signal(signal.SIGHUP)
         assert terminal.process.wait(15) == 129
     assert read_header(path).stop == "interrupted"
+
+
+def test_another_kind_of_world_in_the_file_is_not_shown(path):
+    open_run("dyna").train(100).save(path)
+    with watching(path) as session:
+        open_run("Blackjack-v1").train(7).save(path, force=True)
+        assert wait_until(lambda: "now holds a run on Blackjack-v1" in session.news[1], 30)
+        assert episodes_shown(session) == 100
