@@ -34,6 +34,7 @@ FAULTS = [
     ("gamma", "contest", {"gamma": 0.6, "starts": "exploring", "update": "average"}, arrives),
     ("pit", "tempt", {"pit_reward": -1}, solves),
     ("wandering", "tempt", {"step_reward": 1}, solves),
+    ("wandering", "cliff", {"cliff_reward": 5}, solves),
     ("settled", "cliff", TEXTBOOK, solves),
     ("settled", "lake", {"update": "best"}, solves),
     ("large", generate("depth-first", 129, 129, loops=0.1, seed=1), TEXTBOOK, solves),
@@ -121,3 +122,9 @@ def test_diagnosing_does_not_touch_the_run():
     watched, alone = (mcterm.train("starts", episodes=20_000, **CLASSIC) for _ in range(2))
     assert watched.diagnose()
     np.testing.assert_array_equal(watched.train(episodes=99).q, alone.train(episodes=99).q)
+
+
+def test_a_tiny_discount_is_no_fault_where_steps_are_free():
+    run = mcterm.train("contest", step_reward=0, gamma=0.5)
+    assert run.is_optimal
+    assert run.diagnose() == []

@@ -8,7 +8,7 @@ from mcterm.run.doctor.patient import Patient
 from mcterm.run.words import count, figure
 from mcterm.world.maze_world import MazeWorld
 
-_USUAL_REWARDS = dict.fromkeys(("step_reward", "goal_reward", "pit_reward", "mud_reward"))
+_USUAL_REWARDS = dict.fromkeys(f"{name}_reward" for name in ("step", "goal", "pit", "cliff", "mud"))
 
 
 def wrong_optimum(patient: Patient) -> Iterator[Finding]:
@@ -19,10 +19,12 @@ def wrong_optimum(patient: Patient) -> Iterator[Finding]:
     if route.won or best.success > 0.5:
         return
     if route.loops:
+        paid = {"a fall": patient.settings.cliff_reward, "mud": patient.settings.mud_reward}
+        more = "".join(f", {what} {figure(pay)}" for what, pay in paid.items() if pay is not None)
         yield Finding(
             "wandering",
             "The rewards make it best never to arrive",
-            f"A step pays {figure(physics.step_reward)} and the goal "
+            f"A step pays {figure(physics.step_reward)}{more} and the goal "
             f"{figure(physics.goal_reward)}, so the optimal policy walks in circles.",
             "Make each step cost something, and the goal no more than a step.",
             _USUAL_REWARDS,
@@ -45,7 +47,8 @@ def impossible_limit(patient: Patient) -> Iterator[Finding]:
 
 
 def vanishing_discount(patient: Patient) -> Iterator[Finding]:
-    if patient.goal_weight < 1e-15:
+    # With no step costs to be added to, it is lost only where floats run out.
+    if patient.goal_weight < (1e-300 if patient.steps_pay_nothing else 1e-15):
         yield small_discount(patient, "That is lost in rounding, so all moves there look the same.")
 
 
