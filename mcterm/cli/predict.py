@@ -55,7 +55,8 @@ def _text(name: str, policy: str, found: "Prediction") -> str:
     from mcterm.world.blackjack import HARD, SOFT, BlackjackWorld
 
     estimate, exact = (figure(found.at_start(values)) for values in (found.values, found.exact))
-    worst, known = abs(found.errors).max(initial=0), len(found.errors)
+    known = len(found.errors)
+    worst = abs(found.errors).max() if known else None
     facts = [
         ("method", method_name(found.settings)),
         ("sampled", f"{count(found.episodes, 'episode')}, {count(found.steps, 'step')}"),

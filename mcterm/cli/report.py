@@ -1,6 +1,7 @@
 """`mcterm report`: a run as a picture, an animation or numbers."""
 
 import argparse
+import os
 from pathlib import Path
 
 from mcterm.cli.common import complain
@@ -39,7 +40,7 @@ def execute(args: argparse.Namespace) -> int:
     named = {"picture": args.output, "q": args.q, "history": args.history}
     files = [(what, path) for what, paths in named.items() for path in paths]
     files = files or [("picture", free_name(args.world, ".png"))]
-    if len({path.resolve() for _, path in files}) < len(files):
+    if len({os.path.realpath(path) for _, path in files}) < len(files):
         raise McTermError("the same file is named twice")
     run = open_run(args.world, **world_options(args))
     for what, path in files:

@@ -1,5 +1,6 @@
 """What `train` prints about a run."""
 
+import shlex
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -9,9 +10,11 @@ import numpy as np
 
 from mcterm.cli.common import can_draw, is_ascii_only, listing, picture
 from mcterm.errors import printable
+from mcterm.learn.settings import flags
 from mcterm.maze.model import ARROWS, SYMBOLS, Tile
 from mcterm.run.evaluation import Score
 from mcterm.run.run import Run, Stop
+from mcterm.run.runfile import is_run_file
 from mcterm.run.words import aligned, brief, count, figure
 from mcterm.world.blackjack import HARD, SOFT, BlackjackWorld
 from mcterm.world.maze_world import MazeWorld
@@ -78,10 +81,10 @@ def text(name: str, run: Run) -> str:
         parts.append(_picture(run, world))
     elif isinstance(world, BlackjackWorld):
         parts.append(_strategy(run))
-    return "\n\n".join([*parts, *_findings(run)])
+    return "\n\n".join([*parts, *_findings(name, run)])
 
 
-def _findings(run: Run) -> Iterator[str]:
+def _findings(name: str, run: Run) -> Iterator[str]:
     """Findings often share a fix, which is then given once."""
     given = []
     for finding in run.diagnose():
@@ -89,7 +92,10 @@ def _findings(run: Run) -> Iterator[str]:
         if finding.fix in given:
             lines.append("The same fix applies.")
         else:
-            arguments = run.task.source.arguments(run.settings.changed(finding.fix))
+            if is_run_file(name):  # Its maze may be nowhere else by now.
+                arguments = shlex.join([name, *flags(finding.fix)])
+            else:
+                arguments = run.task.source.arguments(run.settings.changed(finding.fix))
             lines += textwrap.wrap(f"Fix: {finding.advice}", 76)
             lines.append(printable(f"  mcterm train {arguments}"))
         given.append(finding.fix)

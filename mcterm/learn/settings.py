@@ -169,7 +169,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name, spec in SPECS.items():
             value = getattr(self, name)
-            if hasattr(value, "item"):  # a NumPy scalar
+            if getattr(value, "size", 0) == 1:  # a NumPy scalar
                 value = value.item()
             if not spec.allows(value):
                 raise McTermError(f"{dashed(name)} must be {spec.accepts}, not {value!r}")
@@ -219,6 +219,15 @@ def settings_for(
     """What the user chose, over what the maze file sets, over the preset."""
     preset = Settings(preset=chosen.get("preset", "auto")).preset
     return PRESETS[preset].changed({**(from_file or {}), **chosen})
+
+
+def flags(chosen: Mapping[str, Any]) -> list[str]:
+    """The words that choose these settings on the command line."""
+    words = []
+    for name, value in chosen.items():
+        flag, text = f"--{dashed(name)}", spelled(value)
+        words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+    return words
 
 
 def dashed(name: str) -> str:

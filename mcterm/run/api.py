@@ -22,7 +22,7 @@ _MANY = (list, tuple, range, np.ndarray)
 def open_run(world: WorldName, **options: Any) -> Run:
     """A run that has not begun, or a saved one as it stood, with any settings given changed."""
     initial_q = options.pop("initial_q") if isinstance(options.get("initial_q"), _MANY) else None
-    if isinstance(world, Maze) or not is_run_file(world):
+    if not isinstance(world, str | os.PathLike) or not is_run_file(world):
         source, chosen = _opened(world, options)
         return Run(source, source.settings(chosen), initial_q)
     if initial_q is not None:
@@ -80,6 +80,8 @@ def compare(
 def _opened(world: WorldName, options: Mapping[str, Any]) -> tuple[Source, dict[str, Any]]:
     if isinstance(world, Maze):
         return Source("maze", world), _opened_again(options)
+    if not isinstance(world, str | os.PathLike):
+        raise McTermError(f"a world is a path, a name or a Maze, not {type(world).__name__}")
     if is_run_file(world):
         header = read_header(Path(world))
         return header.source, header.source.choices(header.settings) | _opened_again(options)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcterm.errors import McTermError
-from mcterm.learn.settings import Settings, dashed, spelled
+from mcterm.learn.settings import Settings, dashed, flags, spelled
 from mcterm.run.run import Run, Stop
 from mcterm.run.source import Source
 from mcterm.run.statistics import Estimate, mean_of, share_of
@@ -54,7 +54,7 @@ def compare(
     """Run each combination of `grid` until it is optimal or has taken `steps`."""
     if not isinstance(seeds, int | np.integer):
         raise McTermError(f"seeds is how many runs to make of each, not {seeds!r}")
-    if jobs is not None and jobs not in range(1, MAX_JOBS + 1):
+    if jobs is not None and not (isinstance(jobs, int | np.integer) and 1 <= jobs <= MAX_JOBS):
         raise McTermError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs!r}")
     total = seeds * math.prod(map(len, grid.values()))
     if not 1 <= total <= MAX_RUNS:
@@ -63,9 +63,14 @@ def compare(
         raise McTermError("give one --seed to begin from, and the number of them with --seeds")
     entries = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     rivals = [source.settings({**chosen, **entry}) for entry in entries]
-    for settings in rivals:
+    for entry, settings in zip(entries, rivals, strict=True):
         # Faults are found before any work is done, and the workers inherit the compiled code.
-        run = Run(source, settings)
+        try:
+            run = Run(source, settings)
+        except McTermError as error:
+            if settings is rivals[0]:
+                raise
+            raise McTermError(f"with {' '.join(flags(entry))}: {error}") from None
         if run.task.world is None:
             raise McTermError(f"{source.name} publishes no table, so no run can be called solved")
         if not run.task.has_route:

@@ -14,6 +14,7 @@ from mcterm.learn.method import NEVER
 from mcterm.learn.settings import MAX_STEP_LIMIT, Settings
 from mcterm.learn.table_learner import TableLearner
 from mcterm.referee.values import Policy, expected_moves, policy_values
+from mcterm.run.run import check_budget
 from mcterm.run.source import Source
 from mcterm.run.task import Task, make_task
 from mcterm.world.blackjack import BlackjackWorld
@@ -76,8 +77,7 @@ def predict(
         raise McTermError(f"update {task.settings.update} improves a policy and cannot measure one")
     if settings.shaping or settings.prior != "none":
         raise McTermError("shaping and priors steer a learner, and a fixed policy ignores them")
-    if episodes is not None and not 0 <= episodes < NEVER:
-        raise McTermError(f"episodes must be from 0 to {NEVER:.0e}, not {episodes}")
+    check_budget("episodes", episodes)
     table, chosen = world.table, _tabulated(task, policy)
     exact = policy_values(table, chosen, task.discount)
     if task.discount.gamma == 1:
@@ -126,6 +126,8 @@ def _refuse_endless(world: World, policy: Policy | Floats, only_from_the_start: 
         raise McTermError(
             f"from {world.label(int(endless[0]))} this policy may never end an episode, "
             "so it needs a gamma below 1"
+            + ", or starts set to start"
+            * (not np.isin(table.starts, endless).any())
         )
 
 

@@ -53,7 +53,7 @@ class Change(NamedTuple):
     what: str
 
 
-def _check_budget(name: str, amount: object) -> None:
+def check_budget(name: str, amount: object) -> None:
     is_number = isinstance(amount, int | float | np.integer | np.floating)
     number = float(amount) if is_number else np.nan  # type: ignore[arg-type]
     if amount is None or (0 <= number <= MAX_BUDGET and (name == "seconds" or number % 1 == 0)):
@@ -95,10 +95,9 @@ class Run:
         stops the run by returning True.
         """
         for name, amount in (("episodes", episodes), ("seconds", seconds), ("steps", steps)):
-            _check_budget(name, amount)
+            check_budget(name, amount)
         unlimited = episodes is None and seconds is None and steps is None
         until_optimal |= unlimited
-        self.stop = Stop.LIMIT if until_optimal and self.task.referee else Stop.BUDGET
         if until_optimal and not self.task.has_route:
             self.stop = Stop.NO_ROUTE
             return self
@@ -109,16 +108,18 @@ class Run:
         last_step = NEVER if steps is None else self.steps + int(steps)
         last_episode = NEVER if episodes is None else self.episodes + int(episodes)
         deadline = np.inf if seconds is None else self.seconds + seconds
+        self.stop = Stop.INTERRUPTED  # which stands if an exception, such as Ctrl-C, ends the loop
         self.compile()
         while self.steps < last_step and self.episodes < last_episode and self.seconds < deadline:
             if self.advance(last_step, last_episode, deadline - self.seconds) and until_optimal:
                 self.stop = Stop.OPTIMAL
-                break
+                return self
             if progress and progress():
-                self.stop = Stop.INTERRUPTED
-                break
-        if self.stop == Stop.LIMIT and self.is_optimal:
-            self.stop = Stop.OPTIMAL
+                return self
+        if until_optimal and self.task.referee:
+            self.stop = Stop.OPTIMAL if self.is_optimal else Stop.LIMIT
+        else:
+            self.stop = Stop.BUDGET
         return self
 
     def compile(self) -> None:

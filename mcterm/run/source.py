@@ -1,5 +1,6 @@
 """What a WORLD argument names. Opening one loads neither Numba nor Gymnasium."""
 
+import operator
 import os
 import re
 import shlex
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mcterm.errors import McTermError
-from mcterm.learn.settings import SPECS, Settings, dashed, settings_for, spelled
+from mcterm.learn.settings import SPECS, Settings, flags, settings_for
 from mcterm.maze.load import Reading, load_maze
 from mcterm.maze.model import Cell, Maze
 
@@ -60,10 +61,7 @@ class Source:
                 words += ["--env-option", f"{name}={value!r}"]
             else:
                 words.append(f"--{name}={value if name == 'legend' else '{},{}'.format(*value)}")
-        for name, value in self.choices(settings).items():
-            flag, text = f"--{dashed(name)}", spelled(value)
-            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
-        return shlex.join(words)
+        return shlex.join(words + flags(self.choices(settings)))
 
 
 def open_source(
@@ -74,6 +72,7 @@ def open_source(
     goal: Cell | None = None,
     env_options: Mapping[str, Any] | None = None,
 ) -> Source:
+    start, goal = _plain_cell("start", start), _plain_cell("goal", goal)
     given = {"legend": legend, "start": start, "goal": goal}
     options = {option: value for option, value in given.items() if value is not None}
     if is_gymnasium_id(name):
@@ -84,6 +83,17 @@ def open_source(
         raise McTermError(f"--env-option is for Gymnasium ids, and {name} is not one")
     reading = load_maze(name, legend=legend, start=start, goal=goal)
     return Source(name, reading.maze, options, reading)
+
+
+def _plain_cell(name: str, cell: Cell | None) -> Cell | None:
+    """It may be a row of a NumPy array, such as a run's path."""
+    if cell is None:
+        return None
+    try:
+        row, col = map(operator.index, cell)
+    except (TypeError, ValueError):
+        raise McTermError(f"{name} must be (row, col) in whole numbers, not {cell!r}") from None
+    return row, col
 
 
 def refuse_reading_options(options: Mapping[str, Any]) -> None:

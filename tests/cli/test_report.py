@@ -51,3 +51,9 @@ def test_only_pictures_need_matplotlib(mcterm, monkeypatch):
     status, _, err = mcterm("report dyna")
     assert (status, "pip install matplotlib" in err) == (2, True)
     assert mcterm("report dyna --q q.csv")[0] == 0
+
+
+def test_a_link_to_itself_is_refused_in_a_line(mcterm):
+    Path("loop.png").symlink_to("loop.png")
+    status, _, err = mcterm("report open4 -o loop.png")
+    assert (status, err.count("\n")) == (2, 1)

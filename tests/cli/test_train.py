@@ -111,3 +111,12 @@ def test_bad_usage_is_one_line(line, cause, mcterm):
     status, out, err = mcterm(line)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
+
+
+def test_the_fix_for_a_saved_run_needs_only_that_run(mcterm):
+    Path("m.txt").write_text("S....G\n")
+    mcterm("train m.txt --step-limit 3 --episodes 10 --save a.run")
+    Path("m.txt").unlink()
+    fix = mcterm("train a.run --episodes 1")[1].split("  mcterm ")[-1].strip()
+    status, out, _ = mcterm(fix)
+    assert (status, "optimal: 5 moves" in out) == (0, True)

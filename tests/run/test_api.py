@@ -52,3 +52,42 @@ def test_the_ends_can_be_moved():
 def test_bad_input_is_one_kind_of_error(options, cause):
     with pytest.raises(mcterm.McTermError, match=cause):
         mcterm.train("dyna", **options)
+
+
+def test_a_cell_of_a_path_can_be_the_start_of_a_run_that_is_saved(tmp_path):
+    path = mcterm.train("dyna").path
+    mcterm.train("dyna", start=path[3]).save(tmp_path / "a.run")
+    assert len(mcterm.open_run(tmp_path / "a.run").path) == len(path) - 3
+
+
+def test_a_trained_policy_can_be_measured_from_the_start():
+    policy = mcterm.train("dyna").policy
+    found = mcterm.predict("dyna", policy, starts="start", episodes=10)
+    assert found.at_start(found.values) == -14
+
+
+def test_ctrl_c_leaves_a_run_interrupted():
+    def ctrl_c():
+        raise KeyboardInterrupt
+
+    run = mcterm.open_run("contest", preset="classic")
+    with pytest.raises(KeyboardInterrupt):
+        run.train(progress=ctrl_c)
+    assert run.stop == "interrupted"
+
+
+@pytest.mark.parametrize(
+    ("function", "world", "options", "cause"),
+    [
+        ("train", "dyna", {"start": "0,0"}, "start must be"),
+        ("train", "dyna", {"goal": (0.5, 0)}, "goal must be"),
+        ("train", np.zeros((3, 3)), {}, "not ndarray"),
+        ("predict", "dyna", {"episodes": "5"}, "episodes must be"),
+        ("predict", "dyna", {"initial_q": np.zeros(4)}, "initial-q must be"),
+        ("compare", "open4", {"jobs": 1.0}, "jobs must be"),
+        ("compare", "lake", {"update": "rounds"}, "with --preset textbook: update rounds"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(function, world, options, cause):
+    with pytest.raises(mcterm.McTermError, match=cause):
+        getattr(mcterm, function)(world, **options)
