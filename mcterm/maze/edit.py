@@ -210,6 +210,10 @@ class History:
             excess -= self._undo.popleft().bytes
         return True
 
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
     def undo(self) -> bool:
         return self._step(self._undo, self._redo)
 

@@ -92,12 +92,27 @@ def test_unsaved_edits_are_never_replaced(document, path):
     assert picture(document.maze) == "S#./..G"
 
 
-def test_a_change_held_back_arrives_once_the_edits_are_undone(document, path):
+def test_edits_undone_during_a_conflict_can_be_redone(document, path):
     add_wall(document)
     path.write_text("S.G\n")
     document.poll()
     document.undo()
+    assert document.poll() is None
+    document.redo()
+    assert picture(document.maze) == "S#./..G"
+
+
+def test_a_change_held_back_arrives_once_the_edits_are_rubbed_out(document, path):
+    before = document.maze
+    add_wall(document)
+    path.write_text("S.G\n")
+    document.poll()
+    document.change(before)
     assert (document.poll().kind, picture(document.maze)) == ("reloaded", "S.G")
+
+
+def test_a_start_from_the_command_line_is_not_saved_unasked(path):
+    assert "command line" in MazeDocument.open(str(path), start=(1, 0)).overwrite_risk()
 
 
 def test_a_reload_uses_the_same_legend(path):

@@ -164,6 +164,8 @@ class MazeDocument:
             return f"{name} has changed on disk since it was read."
         if not self.reading.native:
             return f"{name} is not written the way mcterm writes; saving changes its format."
+        if self._start or self._goal:
+            return f"Saving puts the start or goal from the command line into {name}."
         return None
 
     def save(self, path: Path | None = None) -> None:
@@ -183,7 +185,9 @@ class MazeDocument:
         if self.path is None:
             return None
         found = _stamp(self.path)
-        if found == self._seen and (self.dirty or not self._held_back):
+        # Edits that are undone during a conflict may yet be redone, which a reload would prevent.
+        has_edits = self.dirty or (self._held_back and self._history.can_redo)
+        if found == self._seen and (has_edits or not self._held_back):
             return None
         self._seen, self._held_back = found, False
         if found is None:
@@ -191,7 +195,7 @@ class MazeDocument:
             self._warn(f"{self.name} is no longer on disk" if self.reading else "")
         elif not found.regular or self._file_is_as_read(found):
             self._warn("")
-        elif self.dirty:
+        elif has_edits:
             self._held_back = True
             self._warn(f"{self.name} changed on disk; your unsaved edits are kept")
             return News("conflict", self.warning)
