@@ -17,6 +17,8 @@ class Survey:
     # Where the robot can get to. A pit, cliff or goal can be entered but not crossed.
     reachable: NDArray[np.bool_]
     problems: list[str]
+    # Starts with no route, as `row * cols + col`, where some other start has one.
+    stranded: NDArray[np.intp]
 
     @property
     def shortest(self) -> int | None:
@@ -37,7 +39,7 @@ def survey(maze: Maze) -> Survey:
     moves[goals] = np.where(is_goal[from_goals], from_goals, goals[:, None])
     order, came_from = _flood(moves, starts)
 
-    route = None
+    route, stranded = None, starts[:0]
     arrivals = order[is_goal[order]]
     if arrivals.size:
         route = [divmod(cell, maze.cols) for cell in _trace(came_from, int(arrivals[0]))]
@@ -51,7 +53,7 @@ def survey(maze: Maze) -> Survey:
             row, col = divmod(int(stranded[0]), maze.cols)
             others = f" and {stranded.size - 1} more" if stranded.size > 1 else ""
             problems.append(f"the start at {row},{col}{others} cannot reach a goal")
-    return Survey(route, (came_from != UNSEEN).reshape(maze.tiles.shape), problems)
+    return Survey(route, (came_from != UNSEEN).reshape(maze.tiles.shape), problems, stranded)
 
 
 def _flood(

@@ -10,6 +10,7 @@ from scipy.ndimage import distance_transform_cdt
 
 from mcterm.errors import McTermError
 from mcterm.maze.model import MOVES, Cell, Maze, Tile
+from mcterm.maze.route import survey
 from mcterm.world.guards import patrols
 from mcterm.world.model import Ending, World, number_states
 from mcterm.world.table import Floats, Table
@@ -93,9 +94,12 @@ def maze_world(maze: Maze, physics: Physics | None = None) -> MazeWorld:
     phases = len(guards)
     entered = tiles[after]
     starts = np.flatnonzero(tiles == Tile.START)
+    if len(starts) > 1:
+        # An episode from there could never end, and would make every policy's return −∞.
+        starts = np.setdiff1d(starts, survey(maze).stranded, assume_unique=True)
     if Tile.CLIFF in tiles:
         falls = entered == Tile.CLIFF
-        after[falls] = _nearest_start(maze)[after[falls]]
+        after[falls] = _nearest_start(maze, starts)[after[falls]]
     ending = np.zeros_like(tiles)
     ending[tiles == Tile.GOAL], ending[tiles == Tile.PIT] = Ending.GOAL, Ending.PIT
     if guards.size:
@@ -127,8 +131,9 @@ def maze_world(maze: Maze, physics: Physics | None = None) -> MazeWorld:
     )
 
 
-def _nearest_start(maze: Maze) -> NDArray[np.int32]:
-    away = maze.tiles != Tile.START
+def _nearest_start(maze: Maze, starts: NDArray[np.intp]) -> NDArray[np.int32]:
+    away = np.ones(maze.tiles.shape, bool)
+    away.flat[starts] = False
     rows, cols = distance_transform_cdt(
         away, metric="taxicab", return_distances=False, return_indices=True
     )

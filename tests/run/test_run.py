@@ -90,3 +90,13 @@ def test_the_limit_leaves_a_huge_maze_the_steps_that_its_route_needs():
     run = mcterm.open_run(huge)
     assert run.step_allowance == run.learner.states * 10**6 > 30 * 10**9
     assert mcterm.open_run(huge, preset="textbook").step_allowance == 30 * 10**9
+
+
+@pytest.mark.parametrize("slip", [0, 0.2])
+def test_a_walled_in_start_is_left_out_even_as_a_place_to_fall_to(slip):
+    with_it, without = (
+        mcterm.train(read_maze(text).maze, slip=slip, steps=10**6)
+        for text in (b"S..C#S\n....##\n...G##", b"S..C#.\n....##\n...G##")
+    )
+    assert with_it.is_optimal
+    np.testing.assert_array_equal(with_it.q, without.q)
