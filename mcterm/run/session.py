@@ -196,9 +196,10 @@ class Session:
             self._clock = min(run.steps for run in self.runs)
             self._publish()  # the last walk is over, and the next is drawn on what it taught
         while not self._stopping:
+            if time.monotonic() > deadline:  # Only let the one behind catch up.
+                deadline, last_step = math.inf, min(last_step, max(r.steps for r in self.runs))
             behind, *others = sorted(self.runs, key=lambda run: run.steps)
-            is_level = not others or others[0].steps <= behind.steps * 1.001
-            if behind.steps >= last_step or (time.monotonic() > deadline and is_level):
+            if behind.steps >= last_step:
                 break
             try:
                 with self._lock:

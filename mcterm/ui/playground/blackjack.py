@@ -49,7 +49,7 @@ class BlackjackView(PaletteWidget):
         self, snapshot: Snapshot, layer: str, scale: tuple[float, float]
     ) -> list[list[Segment]]:
         palette, plain = palette_of(self.app), self.plain_style()
-        cell = int(np.clip((self.size.width - 10) // 20, 2, 6))
+        cell = int(np.clip((self.size.width - 10) // 20, 1, 6))
         values, policy = snapshot.layer(layer), snapshot.layer("policy")
         world: Any = snapshot.task.world
         best = world.arrange(snapshot.task.exact_q().argmax(axis=1), -1)
@@ -60,10 +60,12 @@ class BlackjackView(PaletteWidget):
             return Ink.HEAT + int(np.clip(level, 0, palette.levels - 1))
 
         def letter(at: tuple[int, int, int]) -> str:
-            return "SH"[int(policy[at])] + "!" * bool(policy[at] != best[at])
+            move, is_wrong = "SH"[int(policy[at])], policy[at] != best[at]
+            return move if not is_wrong else f"{move}!" if cell > 1 else "!"
 
         def grids(title: str, ink_of: Any, text_of: Any) -> list[list[Segment]]:
-            titles = (f"    {hand}{title}"[: 10 * cell + 4].ljust(10 * cell + 4) for hand in _HANDS)
+            room, margin = 10 * cell + 4, " " * (4 if cell > 1 else 1)
+            titles = (f"{margin}{hand}{title}"[:room].ljust(room) for hand in _HANDS)
             lines = [[Segment("".join(titles), plain)]]
             for total in _SUMS:
                 lines.append([])
@@ -78,8 +80,8 @@ class BlackjackView(PaletteWidget):
             axis = "    " + "".join(f"{card:^{cell}}" for card in _DEALER)
             return [*lines, [Segment(axis * 2, plain)]]
 
-        key = [[Segment("S sticks, H hits, ! is not the optimal move", plain)]]
-        axes = [[], [Segment("Your sum down the side, the dealer's card across", plain)]]
+        key = [[Segment("S sticks, H hits, ! is not optimal", plain)]]
+        axes = [[], [Segment("Your sum down, dealer's card across", plain)]]
         if self.size.height < _ROOM_FOR_FOUR + 3:
             return grids("", heat, letter) + axes + key
         choice = (Ink.START, Ink.PREVIEW)
