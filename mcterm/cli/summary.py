@@ -104,7 +104,7 @@ def _findings(name: str, run: Run) -> Iterator[str]:
 
 def why_stopped(run: Run) -> str:
     if not run.task.has_route:
-        return "there is no route from a start to a goal"
+        return f"there is no route: {run.task.why_no_route.lower()}"
     return {
         Stop.OPTIMAL: "the referee found the greedy policy optimal",
         Stop.LIMIT: f"not solved by the limit of {brief(run.step_allowance)} steps",

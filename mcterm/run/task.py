@@ -41,6 +41,11 @@ class Task:
         return self.shortest is not None or not isinstance(self.world, MazeWorld)
 
     @property
+    def why_no_route(self) -> str:
+        has_guards = isinstance(self.world, MazeWorld) and bool(self.world.patrols.size)
+        return "No goal can be reached" + " without meeting a guard" * has_guards
+
+    @property
     def discount(self) -> Discount:
         assert self.settings.gamma is not None
         return Discount(self.settings.gamma, self.settings.final_gamma)

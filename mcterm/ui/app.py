@@ -63,6 +63,8 @@ class McTermApp(TerminalApp[McTermError | None]):
         self.exporting: set[Path] = set()
         self._editing = False
         self._trained_on: Maze | None = None
+        # Why the run is still on the maze as it was before an edit, and under which settings.
+        self.refusal, self._refused_with = "", Settings()
 
     @property
     def document(self) -> "MazeDocument | None":
@@ -178,7 +180,9 @@ class McTermApp(TerminalApp[McTermError | None]):
         if news := document.poll():
             self.tell(news.message, "information" if news.kind == "reloaded" else "warning")
         # This also catches a file that changed while the run was saved and away.
-        if not self._editing and document.maze is not self._trained_on:
+        is_new = document.maze is not self._trained_on
+        run = self.session.runs[0] if self.refusal and self.session else None
+        if not self._editing and (is_new or (run and run.settings != self._refused_with)):
             self._train_on(document.maze, keep=True)
 
     @work(group="maze")
@@ -199,8 +203,13 @@ class McTermApp(TerminalApp[McTermError | None]):
                 else:
                     session.runs = [Opening(source, settings, None).open_run()]
 
-        session = self.session
-        await self.outcome(session.submit(change, changes=True))
+        session, self.refusal = self.session, ""
+        try:
+            await asyncio.wrap_future(session.submit(change, changes=True))
+        except McTermError as error:
+            self.tell(str(error), "error")
+            self.refusal = f"Change not applied: {error}"
+            self._refused_with = session.runs[0].settings
 
     @work(group="edit")
     async def action_edit(self) -> None:
@@ -229,6 +238,13 @@ class McTermApp(TerminalApp[McTermError | None]):
             self._close()
             self._open(opening)
 
+        if picked and self.session and picked.source.maze is None:
+            # Only making an environment shows that it exists, so try before closing this run.
+            try:
+                await in_thread(picked.open_run)
+            except McTermError as error:
+                self.tell(str(error), "error")
+                return
         if picked:
             confirm_quit(self, self.document, lambda: switch(picked), "go on")
         elif self.session is None:
@@ -242,7 +258,7 @@ class McTermApp(TerminalApp[McTermError | None]):
 
     def _drop_session(self) -> None:
         self.workers.cancel_group(self, "edit")
-        self.session, self._editing = None, False
+        self.session, self._editing, self.refusal = None, False, ""
         while len(self.screen_stack) > 1:
             self.pop_screen()
 

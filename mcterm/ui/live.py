@@ -1,5 +1,7 @@
 """The base of screens that follow a session."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.binding import Binding, BindingType
@@ -24,6 +26,11 @@ HELP_AND_QUIT: list[BindingType] = [
 def key(keys: str, action: str, name: str, tooltip: str, shown: str | None = None) -> Binding:
     """A key that the help and the palette list, and the footer leaves out."""
     return Binding(keys, action, name, show=False, tooltip=tooltip, key_display=shown)
+
+
+def in_order(bindings: Iterable[BindingType]) -> list[BindingType]:
+    """Priority keys act before the next is handed out, so a burst reaches the dialog it opens."""
+    return [replace(each, priority=True) for each in Binding.make_bindings(bindings)]
 
 
 class LiveScreen(Screen[None]):
@@ -78,6 +85,8 @@ class LiveScreen(Screen[None]):
     def state(self) -> list[Part]:
         """A word for what the session is doing, and its pace."""
         session = self.session
+        if session.views and not session.views[0].snapshot.task.has_route:
+            return [("no route", "bold $text-error")]
         if session.paused:
             return [("paused", "bold $text-warning"), ("  space goes on, s steps", "$text-muted")]
         if not session.views:

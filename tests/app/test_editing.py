@@ -72,3 +72,41 @@ async def test_the_maze_can_be_saved_from_the_playground(file):
         await user.press("ctrl+s")
         await user.waits_for("Saved")
     assert BLOCKED in file.read_text()
+
+
+async def test_an_edit_that_cannot_be_trained_on_is_flagged_until_it_can(file):
+    async with opened(file, gamma=1) as user:
+        file.write_text("; step_reward: 1\n" + BLOCKED)
+        await user.waits_for("Change not applied")
+        await user.tunes("gamma")
+        await user.type("0.9")
+        await user.waits_until(lambda: user.run.task.shortest == 8)
+        assert not user.app.refusal
+
+
+async def test_the_command_names_the_file_that_the_maze_was_saved_as(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with opened("dyna") as user:
+        await user.press("m right space m a ctrl+s a")
+        await user.type("mine.txt")
+        await user.waits_for("Saved mine.txt")
+        await user.press("t c")
+        assert user.app.clipboard.startswith("mcterm train mine.txt ")
+
+
+async def test_a_guard_that_cannot_be_passed_is_named(file):
+    file.write_text("S.M..G\n")
+    async with opened(file) as user:
+        await user.waits_for("without meeting a guard. m edits")
+        await user.press("d")
+        await user.waits_for("No setting can help")
+
+
+async def test_a_mistyped_id_leaves_the_run_open():
+    async with opened("dyna") as user:
+        session = user.app.session
+        await user.press("o t")
+        await user.type("Nope-v1")
+        await user.waits_for("Nope")
+        await user.waits_for("greedy route")
+        assert user.app.session is session

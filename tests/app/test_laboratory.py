@@ -2,6 +2,7 @@ import shlex
 import threading
 
 import numpy as np
+from textual import events
 
 import mcterm
 from mcterm.cli.main import main
@@ -112,3 +113,28 @@ async def test_quitting_waits_for_an_export(tmp_path, monkeypatch):
         go_on.set()
         await user.waits_until(lambda: user.app.return_code == 0)
     assert (tmp_path / "open4-q.csv").read_text().startswith("row,col")
+
+
+async def test_a_typed_rival_keeps_the_world_and_the_seed():
+    async with opened("dyna", slip=0.2, seed=5) as user:
+        await user.press("v o")
+        await user.type("preset textbook, epsilon 0.3")
+        race = user.app.screen.session
+        await user.waits_until(lambda: race.runs)
+        rival = race.runs[1].settings
+        assert (rival.preset, rival.epsilon, rival.slip, rival.seed) == ("textbook", 0.3, 0.2, 5)
+
+
+async def test_a_value_is_dropped_when_another_setting_is_picked():
+    async with opened("dyna") as user:
+        await user.tunes("step_size")
+        await user.press("tab down")
+        assert not user.app.screen.query_one("Input").display
+
+
+async def test_keys_typed_ahead_reach_the_dialog_that_they_are_for():
+    async with opened("dyna") as user:
+        for key in "vc":
+            user.app.post_message(events.Key(key, key))
+        await user.waits_for("steps each")
+        assert user.app.screen.session.runs[1].settings.preset == "classic"

@@ -30,6 +30,7 @@ class Feedback:
         unreachable = ~found.reachable & (maze.tiles != Tile.WALL.value) & found.reachable.any()
         problems = [_ADVICE.get(problem, problem.capitalize()) for problem in found.problems]
         summary = [] if found.shortest is None else [f"Shortest: {_count(found.shortest, 'move')}"]
+        summary += ["Guards are not counted"] * bool(summary and Tile.GUARD.value in maze.tiles)
         if stranded := np.count_nonzero(unreachable):
             summary.append(f"{_count(int(stranded), 'cell')} out of reach")
         crowded = _too_many_guards(maze)

@@ -23,6 +23,7 @@ from mcterm.ui.editor.document import MazeDocument
 from mcterm.ui.editor.feedback import Feedback
 from mcterm.ui.editor.panel import Panel
 from mcterm.ui.editor.pen import Pen
+from mcterm.ui.live import in_order
 from mcterm.ui.maze_view import MazeView, Scene
 
 Learning = Literal["afresh", "keep"]
@@ -41,7 +42,7 @@ class EditorScreen(Screen[Learning]):
 
     HOLDS_THE_RUN = True
     HELP = keys.HELP
-    BINDINGS: ClassVar[list[BindingType]] = keys.BINDINGS
+    BINDINGS: ClassVar[list[BindingType]] = in_order(keys.BINDINGS)
     AUTO_FOCUS = "MazeView"
     DEFAULT_CSS = """
     EditorScreen #heading { height: 1; padding: 0 1; background: $panel; }

@@ -58,6 +58,9 @@ async def consult(app: "McTermApp", *, can_fix: bool) -> None:
         return run.diagnose(), str(probe(run.task)) if run.task.world else ""
 
     assert app.session is not None
+    if not (task := app.session.views[0].snapshot.task).has_route:
+        app.tell(f"No setting can help. {task.why_no_route}", "warning")
+        return
     found = await app.outcome(app.session.submit(examine))
     if found and (finding := await app.push_screen_wait(Findings(*found, can_fix))):
         app.session.paused = False

@@ -107,7 +107,8 @@ async def arrange_race(app: "McTermApp", snapshot: Snapshot) -> None:
             changes[name] = SPECS[name].parse(value) if name in SPECS else value
         if not changes:
             raise McTermError("name a setting and its value")
-        settings = own.changed(changes) if "preset" not in changes else source.settings(changes)
+        base = source.with_preset(own, changes["preset"]) if "preset" in changes else own
+        settings = base.changed(changes)
         make_task(source, settings)
         return settings
 

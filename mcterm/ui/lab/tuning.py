@@ -90,6 +90,7 @@ class TuningPanel(ModalScreen[None]):
             self._list.replace_option_prompt(name, row)
 
     def on_option_list_option_highlighted(self) -> None:
+        self._entry.display = False  # What it holds was typed for another setting.
         self._describe()
 
     def _describe(self, error: str = "") -> None:
@@ -154,8 +155,11 @@ class TuningPanel(ModalScreen[None]):
             self.dismiss()
 
     def action_command(self) -> None:
-        snapshot = self._snapshot
-        arguments = snapshot.task.source.arguments(snapshot.settings)
+        snapshot, document = self._snapshot, self._host.document
+        source = snapshot.task.source
+        if document and source.maze:  # It may have been saved, under any name, since the run began.
+            source = document.as_source(source.name, source.maze)
+        arguments = source.arguments(snapshot.settings)
         # The run may be an episode ahead of the robot on the screen.
         episodes = self._session.runs[0].episodes
         command = printable(f"mcterm train {arguments} --episodes {episodes}")
@@ -164,7 +168,6 @@ class TuningPanel(ModalScreen[None]):
             note = (
                 "This uses these settings from the first episode, without your changes on the way."
             )
-        document = self._host.document
         if document and (document.dirty or document.reading is None):
             note += " Save the maze first."
         self.app.copy_to_clipboard(command)

@@ -14,7 +14,7 @@ from mcterm.run.charts import curve
 from mcterm.run.session import Session, View
 from mcterm.run.snapshot import LAYERS, Snapshot
 from mcterm.run.words import aligned
-from mcterm.ui.live import LiveScreen
+from mcterm.ui.live import LiveScreen, in_order
 from mcterm.ui.maze_view import MazeView
 from mcterm.ui.opening import Opening
 from mcterm.ui.playground import figures, keys
@@ -35,7 +35,7 @@ _PRECIOUS_SECONDS = 20
 
 class Playground(LiveScreen):
     HELP = keys.HELP
-    BINDINGS: ClassVar[list[BindingType]] = keys.BINDINGS
+    BINDINGS: ClassVar[list[BindingType]] = in_order([*LiveScreen.BINDINGS, *keys.BINDINGS])
 
     def __init__(self, session: Session, opening: Opening) -> None:
         super().__init__(session)
@@ -99,6 +99,7 @@ class Playground(LiveScreen):
             replay and (replay.evaluation, len(replay.states)),
             document and (document.warning, document.dirty),
             getattr(self.session, "news", None),
+            self.host.refusal,
         )
 
     def draw(self, views: tuple[View, ...]) -> None:
@@ -157,10 +158,9 @@ class Playground(LiveScreen):
         parts = self.state()
         if word and not session.paused:
             parts = [(word, "bold $text-primary")]
-        warning = news or session.failure or (document and document.warning)
+        warning = news or session.failure or self.host.refusal or (document and document.warning)
         if session.views and not self.snapshot.task.has_route:
-            parts = [("no route", "bold $text-error")]
-            warning = "No goal can be reached. m edits the maze"
+            parts, warning = self.state(), f"{self.snapshot.task.why_no_route}. m edits the maze"
         if warning:
             return [parts[0], (f"  {warning}", "$text-warning")]
         if self.inspector.cursor is not None:
