@@ -85,7 +85,7 @@ class McTermApp(TerminalApp[McTermError | None]):
             await asyncio.sleep(0)  # the last key may have started a worker that opens one
             while self.screen_stack and not self.screen.is_mounted:
                 await asyncio.sleep(0.005)
-            if not self.screen_stack:
+            if not (self.screen_stack and self.is_running):
                 return
         await super().on_event(event)
 

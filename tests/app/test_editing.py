@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from textual import events
 
 from tests.app.user import opened
 
@@ -110,3 +111,11 @@ async def test_a_mistyped_id_leaves_the_run_open():
         await user.waits_for("Nope")
         await user.waits_for("greedy route")
         assert user.app.session is session
+
+
+async def test_keys_left_over_when_the_app_ends_are_dropped(file):
+    async with opened(file) as user:
+        await user.press("m")
+        for _ in range(200):
+            user.app.post_message(events.Key("down", None))
+    assert not user.app.return_code
