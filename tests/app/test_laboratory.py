@@ -1,3 +1,4 @@
+import asyncio
 import shlex
 import threading
 
@@ -138,3 +139,11 @@ async def test_keys_typed_ahead_reach_the_dialog_that_they_are_for():
             user.app.post_message(events.Key(key, key))
         await user.waits_for("steps each")
         assert user.app.screen.session.runs[1].settings.preset == "classic"
+
+
+async def test_quitting_while_a_screen_is_being_built_is_no_crash():
+    async with opened("dyna") as user:
+        user.app.screen.action_charts()
+        user.app.exit()
+        await asyncio.sleep(0.1)
+    assert user.app.return_code == 0

@@ -14,12 +14,14 @@ from textual import events
 from textual._ansi_sequences import SYNC_END, SYNC_START
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual._xterm_parser import XTermParser
+from textual.css.query import NoMatches
 from textual.driver import Driver
 from textual.drivers.linux_driver import LinuxDriver
 from textual.geometry import Size
 from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
+from textual.worker import WorkerFailed
 
 from mcterm.ui.look.app import LookApp, Result
 from mcterm.ui.terminal.cells import Cell, cells_of, move_to
@@ -38,7 +40,7 @@ _RESIZE_SECONDS = 0.2
 class TerminalApp(LookApp[Result]):
     """An app that sends only the cells that changed, at a pace that its link can carry.
 
-    Widgets may refresh as often as they like. Under the headless driver this class does nothing.
+    Widgets may refresh as often as they like. The headless driver is left as it is.
     """
 
     def frame_due(self) -> bool:
@@ -56,6 +58,12 @@ class TerminalApp(LookApp[Result]):
     def get_driver_class(self) -> type[Driver]:
         usual = super().get_driver_class()
         return _Driver if usual is LinuxDriver else usual
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Once the app is ending, a screen that was still being built never gets its widgets.
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        if not (isinstance(cause, NoMatches) and (self._exit or not self.is_running)):
+            super()._handle_exception(error)
 
     def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
         if not isinstance(self._driver, _Driver):
