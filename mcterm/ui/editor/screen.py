@@ -115,7 +115,9 @@ class EditorScreen(Screen[Learning]):
         else:
             colour = "$text-success" if len(feedback.route) else ""
             problems = ((f"{line}\n", "bold $text-error") for line in feedback.problems)
-            summary = zip((f"{line}\n" for line in feedback.summary), (colour, "", ""), strict=False)
+            summary = zip(
+                (f"{line}\n" for line in feedback.summary), (colour, "", ""), strict=False
+            )
             self._set("feedback", *problems, *summary)
         if notice := self._remark or (pen.anchor is None and document.warning):
             self._set("hint", (notice, "bold $text-warning"))
