@@ -50,7 +50,7 @@ class Patient:
 
     @property
     def steps_pay_nothing(self) -> bool:
-        return not self.table.reward[self.table.next_state < self.table.states].any()
+        return not self.table.reward.any(where=self.table.next_state < self.table.states)
 
     @cached_property
     def is_lost(self) -> bool:
