@@ -150,6 +150,8 @@ class McTermApp(TerminalApp[McTermError | None]):
         except McTermError as error:
             if session is self.session:
                 self._cannot_train(error)
+            else:  # A race, which is no reason to close the run.
+                self.tell(str(error), "error")
         finally:
             session.stop()
 
