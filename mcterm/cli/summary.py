@@ -86,13 +86,13 @@ def text(name: str, run: Run) -> str:
 
 def _findings(name: str, run: Run) -> Iterator[str]:
     """Findings often share a fix, which is then given once."""
-    given = []
+    given, is_saved = [], is_run_file(name)
     for finding in run.diagnose():
         lines = [f"{finding.title}.", *textwrap.wrap(finding.evidence, 76)]
         if finding.fix in given:
             lines.append("The same fix applies.")
         else:
-            if is_run_file(name):  # Its maze may be nowhere else by now.
+            if is_saved:  # Its maze may be nowhere else by now.
                 arguments = shlex.join([name, *flags(finding.fix)])
             else:
                 arguments = run.task.source.arguments(run.settings.changed(finding.fix))

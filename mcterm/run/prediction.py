@@ -123,11 +123,10 @@ def _refuse_endless(world: World, policy: Policy | Floats, only_from_the_start: 
     begun = table.starts if only_from_the_start else np.arange(table.states)
     endless = begun[np.isinf(expected_moves(table.under(policy))[begun])]
     if len(endless):
+        other_way = "" if np.isin(table.starts, endless).any() else ", or starts set to start"
         raise McTermError(
             f"from {world.label(int(endless[0]))} this policy may never end an episode, "
-            "so it needs a gamma below 1"
-            + ", or starts set to start"
-            * (not np.isin(table.starts, endless).any())
+            f"so it needs a gamma below 1{other_way}"
         )
 
 

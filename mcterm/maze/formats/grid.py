@@ -73,9 +73,8 @@ class _Grid:
         sample = [line for line in solid if line not in prose] or solid
         self.cutter = Cutter("\t" if pasted else separator_of(sample))
         every = [self.cutter.row(line) for line in solid if line != ruler]
-        if self.cutter.separator.strip(" "):
-            rows = sheet_rows(every, prose, self.cutter.separator)
-        else:
+        rows = sheet_rows(every, prose, self.cutter.separator)
+        if rows is None:
             rows = [row for row in grid_rows(every, prose) if row.cells]
         if not rows:
             raise _no_grid(solid[0])

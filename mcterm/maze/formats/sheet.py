@@ -23,11 +23,11 @@ def tabbed(lines: list[Line]) -> list[Line]:
     return kept if 2 * len(filled(records)) > len(filled(lines)) else []
 
 
-def sheet_rows(every: list[Row], prose: set[Line], separator: str) -> list[Row]:
-    """The grid's rows, each with the blank cells that it ends in."""
+def sheet_rows(every: list[Row], prose: set[Line], separator: str) -> list[Row] | None:
+    """The rows, each with the blank cells that it ends in, or None if this is no such sheet."""
     inked = [row for row in every if row.cells and row.line not in prose]
-    if not inked or not blank_is_floor(inked):
-        return [row for row in grid_rows(every, prose) if row.cells]
+    if not (separator.strip(" ") and inked and blank_is_floor(inked)):
+        return None
 
     fields = {row.line: row.line.text.count(separator) + 1 for row in every}
     [(width, _)] = Counter(fields[row.line] for row in inked).most_common(1)

@@ -48,7 +48,8 @@ def impossible_limit(patient: Patient) -> Iterator[Finding]:
 
 def vanishing_discount(patient: Patient) -> Iterator[Finding]:
     # With no step costs to be added to, it is lost only where floats run out.
-    if patient.goal_weight < (1e-300 if patient.steps_pay_nothing else 1e-15):
+    weight = patient.goal_weight
+    if weight < 1e-300 or (weight < 1e-15 and not patient.steps_pay_nothing):
         yield small_discount(patient, "That is lost in rounding, so all moves there look the same.")
 
 
