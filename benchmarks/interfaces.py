@@ -16,8 +16,8 @@ from benchmarks import Figure
 from mcterm.maze.generate import generate
 from mcterm.maze.write import maze_text
 from mcterm.run.snapshot import Snapshot
+from mcterm.session.opening import playing
 from mcterm.ui.app import McTermApp
-from mcterm.ui.opening import playing
 from tests.pty_tools import Terminal
 
 MCTERM = [sys.executable, "-m", "mcterm"]

@@ -18,8 +18,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks import Figure
-from mcterm.run.api import open_run
-from mcterm.run.saving import load_run
+from mcterm.api import open_run
+from mcterm.storage.saving import load_run
 from tests.pty_tools import SLOW_LINK, SSH, Terminal
 
 SIZE = (160, 50)

@@ -6,7 +6,7 @@ from statistics import median
 import mcterm
 from benchmarks import Figure
 from mcterm.maze.generate import KINDS, generate
-from mcterm.run.words import brief
+from mcterm.words import brief
 
 SEED = 2027
 LARGE = ((129, 0, "40M"), (129, 0.05, "30M"), (257, 0, "500M"), (257, 0.05, "400M"))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from mcterm.errors import McTermError
 
 if TYPE_CHECKING:
-    from mcterm.run.api import compare, open_run, predict, train
+    from mcterm.api import compare, open_run, predict, train
 
 __all__ = ["McTermError", "compare", "open_run", "predict", "train"]
 
@@ -23,5 +23,5 @@ def __dir__() -> list[str]:
 def __getattr__(name: str) -> Any:
     """Numba takes half a second to import, which `mcterm --help` should not wait for."""
     if name in __all__:
-        return getattr(import_module("mcterm.run.api"), name)
+        return getattr(import_module("mcterm.api"), name)
     raise AttributeError(f"module 'mcterm' has no attribute {name!r}")

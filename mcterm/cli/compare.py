@@ -14,7 +14,7 @@ from mcterm.cli.progress import progress_bar
 from mcterm.errors import printable
 
 if TYPE_CHECKING:
-    from mcterm.run.comparison import Standing
+    from mcterm.analysis.comparison import Standing
 
 _ESTIMATES = ("solved", "steps", "error")
 
@@ -45,8 +45,8 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _compare(args: argparse.Namespace, name: str) -> Answer:
-    from mcterm.run.api import compare
-    from mcterm.run.comparison import NoRouteError
+    from mcterm.analysis.comparison import NoRouteError
+    from mcterm.api import compare
 
     try:
         with progress_bar() as show:
@@ -87,7 +87,7 @@ def _csv(standings: list["Standing"]) -> str:
 
 
 def _table(name: str, standings: list["Standing"]) -> str:
-    from mcterm.run.words import aligned, brief, count
+    from mcterm.words import aligned, brief, count
 
     rows = [["", "solved", "steps to optimal", "final error in Q"]]
     for standing in standings:

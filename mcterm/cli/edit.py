@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mcterm.ui.opening import editing
+    from mcterm.session.opening import editing
 
     opening = editing(args.file, source_options(args), chosen_settings(args))
     return launch(opening, "mcterm new", args.pace)

@@ -19,7 +19,7 @@ from mcterm.cli.options import (
 from mcterm.errors import McTermError
 
 if TYPE_CHECKING:
-    from mcterm.ui.opening import Opening
+    from mcterm.session.opening import Opening
 
 
 class _Version(argparse.Action):
@@ -47,7 +47,7 @@ def add_app_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from mcterm.run.source import refuse_reading_options
-    from mcterm.ui.opening import playing, resuming
+    from mcterm.session.opening import playing, resuming
 
     chosen = chosen_settings(args)
     if args.resume and args.world is not None:

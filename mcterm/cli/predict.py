@@ -9,7 +9,7 @@ from mcterm.cli.common import DONE, Answer, add_json_argument, each_world, listi
 from mcterm.cli.options import WORLD_HELP, add_world_arguments, amount, world_options
 
 if TYPE_CHECKING:
-    from mcterm.run.prediction import Prediction
+    from mcterm.analysis.prediction import Prediction
 
 WIDEST_GRID, TALLEST_GRID = 16, 40
 
@@ -28,7 +28,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _predict(args: argparse.Namespace, name: str) -> Answer:
-    from mcterm.run.api import predict
+    from mcterm.api import predict
 
     found = predict(name, args.policy, episodes=args.episodes, **world_options(args))
     return Answer(
@@ -51,7 +51,7 @@ def _fields(policy: str, found: "Prediction") -> dict[str, Any]:
 
 def _text(name: str, policy: str, found: "Prediction") -> str:
     from mcterm.learn.resolving import method_name
-    from mcterm.run.words import count, figure
+    from mcterm.words import count, figure
     from mcterm.world.blackjack import HARD, SOFT, BlackjackWorld
 
     estimate, exact = (figure(found.at_start(values)) for values in (found.values, found.exact))

@@ -31,11 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from mcterm.api import open_run
     from mcterm.cli.summary import why_stopped
-    from mcterm.run.api import open_run
-    from mcterm.run.exporting import check_export, export, free_name
+    from mcterm.present.exporting import check_export, export, free_name
     from mcterm.run.run import Stop
-    from mcterm.run.runfile import is_run_file
+    from mcterm.storage.runfile import is_run_file
 
     named = {"picture": args.output, "q": args.q, "history": args.history}
     files = [(what, path) for what, paths in named.items() for path in paths]

@@ -14,8 +14,8 @@ from mcterm.learn.settings import flags
 from mcterm.maze.model import ARROWS, SYMBOLS, Tile
 from mcterm.run.evaluation import Score
 from mcterm.run.run import Run, Stop
-from mcterm.run.runfile import is_run_file
-from mcterm.run.words import aligned, brief, count, figure
+from mcterm.storage.runfile import is_run_file
+from mcterm.words import aligned, brief, count, figure
 from mcterm.world.blackjack import HARD, SOFT, BlackjackWorld
 from mcterm.world.maze_world import MazeWorld
 

@@ -38,9 +38,9 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _train(args: argparse.Namespace, heard: list[int], name: str) -> Answer:
+    from mcterm.api import open_run
     from mcterm.cli import summary
-    from mcterm.run.api import open_run
-    from mcterm.run.saving import KeptCurrent
+    from mcterm.storage.saving import KeptCurrent
 
     run = open_run(name, **world_options(args))
     with _noting_signals(heard):
@@ -68,7 +68,7 @@ def train_with_progress(
     run: "Run", args: argparse.Namespace, between: Callable[[], object] = bool
 ) -> None:
     """`between` is called between batches, and stops the run by returning True."""
-    from mcterm.run.words import brief
+    from mcterm.words import brief
 
     budgets = {"episodes": args.episodes, "seconds": args.seconds, "steps": args.steps}
     spending = {name: amount for name, amount in budgets.items() if amount}

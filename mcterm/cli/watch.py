@@ -11,6 +11,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from mcterm.ui.opening import watching
+    from mcterm.session.opening import watching
 
     return launch(watching(args.run), "mcterm report")

@@ -1,1 +1,1 @@
-"""A training run: budget, history, snapshots, diagnosis, saving and comparison."""
+"""One run: its task, budget, history and snapshots."""

@@ -14,7 +14,7 @@ from mcterm.referee.values import Policy
 from mcterm.run.run import Run
 from mcterm.run.statistics import Estimate, mean_of, share_of
 from mcterm.run.task import Task
-from mcterm.run.words import count, figure
+from mcterm.words import count, figure
 from mcterm.world.maze_world import MazeWorld
 from mcterm.world.model import Ending
 from mcterm.world.table import Floats

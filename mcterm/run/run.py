@@ -16,9 +16,9 @@ from mcterm.learn.method import NEVER
 from mcterm.learn.resolving import method_name
 from mcterm.learn.settings import SPECS, Settings, dashed, spelled
 from mcterm.learn.table_learner import TableLearner
+from mcterm.present.explaining import counted_updates
 from mcterm.referee.marking import Showing
 from mcterm.run.carrying import carried_over
-from mcterm.run.explaining import counted_updates
 from mcterm.run.history import COLUMNS, History
 from mcterm.run.source import Source
 from mcterm.run.task import make_task
@@ -26,7 +26,7 @@ from mcterm.world.maze_world import MazeWorld
 from mcterm.world.table import Floats
 
 if TYPE_CHECKING:
-    from mcterm.run.doctor import Finding
+    from mcterm.analysis.doctor import Finding
     from mcterm.run.evaluation import Evaluation
 
 # Long enough that Python's share is nothing, short enough that a pause or a quit feels instant.
@@ -219,13 +219,13 @@ class Run:
         return evaluate(self, seed)
 
     def diagnose(self) -> "list[Finding]":
-        from mcterm.run.doctor import diagnose
+        from mcterm.analysis.doctor import diagnose
 
         return diagnose(self)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Without `force`, only an earlier save of this same run is replaced."""
-        from mcterm.run.saving import save_run
+        from mcterm.storage.saving import save_run
 
         save_run(self, path, force=force)
 
@@ -233,7 +233,7 @@ class Run:
         self, path: str | os.PathLike[str], what: str = "picture", *, force: bool = False
     ) -> None:
         """Write a "picture" as .png or .gif, or "q" or "history" as .npy or .csv."""
-        from mcterm.run.exporting import export
+        from mcterm.present.exporting import export
 
         export(self, what, Path(path), force=force)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.settings import Settings
-from mcterm.run.scale import steady_scale
+from mcterm.present.scale import steady_scale
 
 if TYPE_CHECKING:
     from mcterm.referee.routes import Route

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from mcterm.run.words import figure
+from mcterm.words import figure
 
 _Z = 1.959964
 

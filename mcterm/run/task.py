@@ -13,10 +13,10 @@ from mcterm.learn.resolving import Kind, resolve
 from mcterm.learn.settings import MAX_STEP_LIMIT, PRESETS, Settings, dashed
 from mcterm.learn.table_learner import TableLearner
 from mcterm.maze.model import Tile
+from mcterm.present.scale import steady_scale
 from mcterm.referee.marking import Referee, Showing
 from mcterm.referee.routes import fewest_moves
 from mcterm.referee.values import ALL, Discount, Rows
-from mcterm.run.scale import steady_scale
 from mcterm.run.source import Source
 from mcterm.world.maze_world import MazeWorld, Physics, maze_world
 from mcterm.world.model import World

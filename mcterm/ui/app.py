@@ -19,17 +19,17 @@ from textual.worker import get_current_worker
 from mcterm.errors import McTermError, printable
 from mcterm.learn.settings import Settings
 from mcterm.maze.model import Maze
-from mcterm.run.session import Session
 from mcterm.run.source import Source
+from mcterm.session.opening import Opening
+from mcterm.session.worker import Session
+from mcterm.terminal import TerminalApp
 from mcterm.ui.background import in_thread
 from mcterm.ui.keeping import Keeper
-from mcterm.ui.opening import Opening
 from mcterm.ui.playground.screen import Playground
-from mcterm.ui.terminal import TerminalApp
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
-    from mcterm.ui.editor.document import MazeDocument
+    from mcterm.session.document import MazeDocument
 
 Result = TypeVar("Result")
 
@@ -135,7 +135,7 @@ class McTermApp(TerminalApp[McTermError | None]):
 
     def _play(self, opening: Opening) -> None:
         if opening.watching and opening.run_file:
-            from mcterm.run.watching import Watching
+            from mcterm.session.watching import Watching
 
             self.session = Watching(opening.run_file)
         else:
@@ -227,8 +227,8 @@ class McTermApp(TerminalApp[McTermError | None]):
 
     @work(group="open")
     async def action_open(self) -> None:
+        from mcterm.session.opening import playing
         from mcterm.ui.editor.saving import confirm_quit
-        from mcterm.ui.opening import playing
         from mcterm.ui.picker import Picker
 
         if isinstance(self.screen, Picker):

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from mcterm.errors import McTermError
 from mcterm.files import atomic_write
 from mcterm.maze.write import maze_text
-from mcterm.run.runfile import Header, write_run
-from mcterm.run.session import Session
+from mcterm.session.opening import Opening
+from mcterm.session.worker import Session
+from mcterm.storage.runfile import Header, write_run
 from mcterm.ui.background import in_thread
-from mcterm.ui.opening import Opening
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
@@ -80,7 +80,7 @@ class Keeper:
                 slot.keep_document(document.facts, unsaved)
 
     def _save_run(self, run: "Run") -> None:
-        from mcterm.run.saving import save_run
+        from mcterm.storage.saving import save_run
 
         with self._writing:
             state = run.identity, run.steps, run.changes

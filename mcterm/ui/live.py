@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from mcterm.run.pace import FLAT_OUT, next_pace
-from mcterm.run.session import TICK, Session, View
-from mcterm.run.words import count
+from mcterm.session.pace import FLAT_OUT, next_pace
+from mcterm.session.worker import TICK, Session, View
 from mcterm.ui.text import Part
+from mcterm.words import count
 
 if TYPE_CHECKING:
     from mcterm.ui.app import McTermApp

@@ -19,10 +19,10 @@ from textual.widgets.option_list import Option
 from mcterm.errors import McTermError, printable
 from mcterm.maze.bundled import bundled_mazes
 from mcterm.maze.load import load_maze
+from mcterm.session.opening import Opening
 from mcterm.ui.dialogs import Field, PromptDialog
 from mcterm.ui.live import HELP_AND_QUIT
 from mcterm.ui.maze_view import MazeView, Scene
-from mcterm.ui.opening import Opening
 from mcterm.ui.text import Heading
 
 _GYMNASIUM = {

@@ -11,8 +11,8 @@ from rich.style import Style
 from textual.strip import Strip
 from textual.widget import Widget
 
-from mcterm.run.charts import Curve
-from mcterm.run.words import brief
+from mcterm.present.charts import Curve
+from mcterm.words import brief
 
 _BARS = " ▁▂▃▄▅▆▇█"
 # The bit of each dot in a braille character, by row and column.

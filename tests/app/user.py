@@ -4,8 +4,8 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from mcterm.session.opening import playing
 from mcterm.ui.app import McTermApp
-from mcterm.ui.opening import playing
 
 # Long enough to compile a method on a busy machine.
 PATIENCE = 120

@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 from textual.widgets import Input, Static
 
-from mcterm.ui.editor.document import MazeDocument
+from mcterm.session.document import MazeDocument
 from mcterm.ui.editor.saving import confirm_quit
 from mcterm.ui.editor.screen import EditorScreen
 from mcterm.ui.look import LookApp

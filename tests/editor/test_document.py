@@ -5,7 +5,7 @@ import pytest
 from mcterm.errors import McTermError
 from mcterm.maze import edit
 from mcterm.maze.model import Tile
-from mcterm.ui.editor.document import MazeDocument
+from mcterm.session.document import MazeDocument
 from tests.maze.samples import picture
 
 

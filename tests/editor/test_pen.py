@@ -5,7 +5,7 @@ import pytest
 from mcterm.maze import edit
 from mcterm.maze.edit import DOWN, LEFT, RIGHT
 from mcterm.maze.model import Tile
-from mcterm.ui.editor.document import MazeDocument
+from mcterm.session.document import MazeDocument
 from mcterm.ui.editor.feedback import Feedback
 from mcterm.ui.editor.pen import Pen
 from tests.maze.samples import picture, read

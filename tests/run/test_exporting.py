@@ -8,8 +8,8 @@ from PIL import Image
 
 import mcterm
 from mcterm.maze.read import read_maze
-from mcterm.run import pictures
-from mcterm.run.exporting import free_name
+from mcterm.present import pictures
+from mcterm.present.exporting import free_name
 
 GOAL, NO_VALUE = (0xFF, 0x9D, 0x1F), (0xDF, 0xE2, 0xE8)
 

@@ -3,8 +3,8 @@ import math
 import pytest
 
 import mcterm
+from mcterm.analysis.probe import probe
 from mcterm.maze.read import read_maze
-from mcterm.run.probe import probe
 
 
 def probed(text):

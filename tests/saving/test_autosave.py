@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from mcterm.errors import McTermError
-from mcterm.run.autosave import KEPT, LONG_SECONDS, Slot, autosave_folder, slot_to_resume
+from mcterm.storage.autosave import KEPT, LONG_SECONDS, Slot, autosave_folder, slot_to_resume
 
 
 def app(name, *, begun, saved=None, seconds=0, edits=None, living=False):

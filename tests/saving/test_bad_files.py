@@ -10,10 +10,10 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
+from mcterm.api import open_run
 from mcterm.cli.main import main
 from mcterm.errors import McTermError
-from mcterm.run.api import open_run
-from mcterm.run.saving import load_run
+from mcterm.storage.saving import load_run
 from tests.saving.tools import everything, members_of, npy, pack, with_header, with_tables
 
 

@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
+from mcterm.api import open_run
 from mcterm.maze.load import load_maze
-from mcterm.run.api import open_run
-from mcterm.run.autosave import autosave_folder
-from mcterm.run.runfile import read_header
-from mcterm.run.saving import load_run
+from mcterm.storage.autosave import autosave_folder
+from mcterm.storage.runfile import read_header
+from mcterm.storage.saving import load_run
 from tests.pty_tools import SSH, Terminal
 from tests.saving.tools import MCTERM, everything, figure_shown
 

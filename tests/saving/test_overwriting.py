@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from mcterm.api import open_run
 from mcterm.cli.main import main
 from mcterm.errors import McTermError
-from mcterm.run.api import open_run
 from mcterm.run.run import MAX_CHANGES
-from mcterm.run.saving import load_run
+from mcterm.storage.saving import load_run
 from tests.saving.tools import everything
 
 

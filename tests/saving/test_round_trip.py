@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from mcterm.api import open_run
 from mcterm.maze.load import load_maze
-from mcterm.run.api import open_run
-from mcterm.run.saving import load_run
 from mcterm.run.source import Source
+from mcterm.storage.saving import load_run
 from tests.saving.tools import everything
 
 # Odd, so that a save falls between episodes that were played side by side.

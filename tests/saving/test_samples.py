@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mcterm.run.runfile import VERSION
-from mcterm.run.saving import load_run
+from mcterm.storage.runfile import VERSION
+from mcterm.storage.saving import load_run
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from mcterm.run.api import open_run
-from mcterm.run.runfile import read_header
-from mcterm.run.saving import load_run, save_run
-from mcterm.run.watching import Watching
-from mcterm.ui.terminal.output import wait_until
+from mcterm.api import open_run
+from mcterm.session.watching import Watching
+from mcterm.storage.runfile import read_header
+from mcterm.storage.saving import load_run, save_run
+from mcterm.terminal.output import wait_until
 from tests.pty_tools import Terminal
 from tests.saving.tools import MCTERM, everything, figure_shown, with_tables
 

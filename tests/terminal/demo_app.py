@@ -12,8 +12,8 @@ from textual.screen import ModalScreen, Screen
 from textual.widgets import Footer, Label
 
 from mcterm.maze.load import load_maze
+from mcterm.terminal import TerminalApp
 from mcterm.ui.maze_view import MazeView, Scene
-from mcterm.ui.terminal import TerminalApp
 
 
 class Overlay(ModalScreen):

@@ -1,6 +1,6 @@
 import signal
 
-from mcterm.ui.terminal import TerminalApp
+from mcterm.terminal import TerminalApp
 
 
 async def test_under_pilot_every_frame_is_due_and_signals_are_left_alone():

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from mcterm.ui.terminal.link import PROBE, Link, known_slow
+from mcterm.terminal.link import PROBE, Link, known_slow
 
 
 @pytest.mark.parametrize(

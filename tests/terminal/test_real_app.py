@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from mcterm.run.api import open_run
+from mcterm.api import open_run
 from tests.pty_tools import SLOW_LINK, SSH, Terminal
 
 MCTERM = [sys.executable, "-m", "mcterm"]

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from rich.color import ColorSystem
 from rich.style import Style
 
-from mcterm.ui.terminal.cells import cells_of
-from mcterm.ui.terminal.shadow import Shadow
+from mcterm.terminal.cells import cells_of
+from mcterm.terminal.shadow import Shadow
 
 
 def cells(text, style=""):

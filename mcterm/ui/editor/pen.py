@@ -4,8 +4,8 @@ from textual.geometry import clamp
 
 from mcterm.maze import edit
 from mcterm.maze.model import MOVES, Cell, Maze, Tile
+from mcterm.session.document import MazeDocument
 from mcterm.ui.editor.brush import THIN_WALL, Brush, Tool, brushes, draw, name_of
-from mcterm.ui.editor.document import MazeDocument
 
 _MARKERS = (Tile.START, Tile.GOAL)
 

@@ -8,8 +8,8 @@ from typing import Any
 from textual.app import App
 
 from mcterm.errors import McTermError
+from mcterm.session.document import MazeDocument
 from mcterm.ui.dialogs import Choice, ChoiceDialog, Field, PromptDialog
-from mcterm.ui.editor.document import MazeDocument
 
 _QUITTING = "confirm-quit"
 

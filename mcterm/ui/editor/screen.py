@@ -15,11 +15,11 @@ from textual.widgets import Footer, Static
 from mcterm.errors import McTermError, printable
 from mcterm.maze import edit
 from mcterm.maze.model import Maze, Tile
+from mcterm.session.document import MazeDocument
 from mcterm.ui.background import in_background
 from mcterm.ui.dialogs import Choice, ChoiceDialog, FormDialog
 from mcterm.ui.editor import forms, keys, saving
 from mcterm.ui.editor.brush import Tool, brushes
-from mcterm.ui.editor.document import MazeDocument
 from mcterm.ui.editor.feedback import Feedback
 from mcterm.ui.editor.panel import Panel
 from mcterm.ui.editor.pen import Pen

@@ -8,13 +8,13 @@ from textual.containers import Grid
 from textual.widgets import Footer
 
 from mcterm.errors import printable
-from mcterm.run.charts import CHARTS, curve
-from mcterm.run.session import View
+from mcterm.present.charts import CHARTS, curve
 from mcterm.run.snapshot import Snapshot
-from mcterm.run.words import brief
+from mcterm.session.worker import View
 from mcterm.ui.live import HELP_AND_QUIT, LiveScreen
 from mcterm.ui.plots import Chart
 from mcterm.ui.text import Heading, Line
+from mcterm.words import brief
 
 _REFEREED = ("greedy_return", "error")
 

@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Label, OptionList
 
-from mcterm.run.doctor import Finding
-from mcterm.run.probe import probe
+from mcterm.analysis.doctor import Finding
+from mcterm.analysis.probe import probe
 from mcterm.run.run import Run
 from mcterm.ui.dialogs import Choice, ChoiceDialog
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcterm.errors import McTermError
-from mcterm.run.exporting import check_export, free_name, has_map
+from mcterm.present.exporting import check_export, free_name, has_map
 from mcterm.run.run import Run
 from mcterm.run.snapshot import Snapshot
 from mcterm.ui.dialogs import Choice, ChoiceDialog, Field, PromptDialog

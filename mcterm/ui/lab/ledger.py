@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from mcterm.errors import printable
 from mcterm.learn.memory import Played
-from mcterm.run.words import figure
 from mcterm.ui.text import Part
+from mcterm.words import figure
 
 if TYPE_CHECKING:
     from mcterm.run.task import Task

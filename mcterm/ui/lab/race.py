@@ -10,17 +10,17 @@ from textual.widgets import Footer
 from mcterm.errors import McTermError
 from mcterm.learn.settings import PRESETS, SPECS, Settings
 from mcterm.run.run import Run
-from mcterm.run.session import Session, View
 from mcterm.run.snapshot import Snapshot
 from mcterm.run.source import Source
 from mcterm.run.task import make_task
-from mcterm.run.words import brief
+from mcterm.session.worker import Session, View
 from mcterm.ui.dialogs import Choice, ChoiceDialog, Field, PromptDialog
 from mcterm.ui.live import HELP_AND_QUIT, LiveScreen, key
 from mcterm.ui.playground import figures
 from mcterm.ui.playground.stage import Stage, walked
 from mcterm.ui.plots import Sparkline
 from mcterm.ui.text import Line, Lines, facts
+from mcterm.words import brief
 
 if TYPE_CHECKING:
     from mcterm.ui.app import McTermApp

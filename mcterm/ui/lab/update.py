@@ -11,15 +11,15 @@ from textual.screen import Screen
 from textual.widgets import Footer
 
 from mcterm.learn.memory import Played
-from mcterm.run.explaining import after_the_episode, after_the_update, explain
+from mcterm.present.explaining import after_the_episode, after_the_update, explain
 from mcterm.run.run import Run
-from mcterm.run.session import Session
 from mcterm.run.snapshot import Snapshot
-from mcterm.run.words import count
+from mcterm.session.worker import Session
 from mcterm.ui.lab.ledger import ledger
 from mcterm.ui.live import HELP_AND_QUIT, LiveScreen, key
 from mcterm.ui.playground.stage import Stage
 from mcterm.ui.text import Heading, Lines, Part
+from mcterm.words import count
 
 if TYPE_CHECKING:
     from mcterm.ui.app import McTermApp

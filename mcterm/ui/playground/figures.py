@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from mcterm.run.session import View
 from mcterm.run.snapshot import Snapshot
-from mcterm.run.words import brief, count, figure
+from mcterm.session.worker import View
 from mcterm.ui.text import Part
+from mcterm.words import brief, count, figure
 
 Rows = list[tuple[str, Part]]
 

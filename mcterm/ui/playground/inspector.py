@@ -7,11 +7,11 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from mcterm.maze.model import MOVES, Cell, Tile
-from mcterm.run.charts import Curve
+from mcterm.present.charts import Curve
 from mcterm.run.snapshot import Snapshot
-from mcterm.run.words import brief, figure
 from mcterm.ui.plots import Chart
 from mcterm.ui.text import Lines, Part
+from mcterm.words import brief, figure
 
 _MOST_POINTS = 400
 

@@ -4,13 +4,13 @@ import time
 from typing import TYPE_CHECKING
 
 from mcterm.run.snapshot import Snapshot
-from mcterm.run.words import count, figure
 from mcterm.ui.playground.stage import States
 from mcterm.ui.text import Part
+from mcterm.words import count, figure
 
 if TYPE_CHECKING:
-    from mcterm.run.driving import Drive
     from mcterm.run.evaluation import Evaluation
+    from mcterm.session.driving import Drive
 
 _MOVES_A_SECOND, _LONGEST_SECONDS = 10, 5
 

@@ -10,19 +10,19 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Footer
 
 from mcterm.errors import printable
-from mcterm.run.charts import curve
-from mcterm.run.session import Session, View
+from mcterm.present.charts import curve
 from mcterm.run.snapshot import LAYERS, Snapshot
-from mcterm.run.words import aligned
+from mcterm.session.opening import Opening
+from mcterm.session.worker import Session, View
 from mcterm.ui.live import LiveScreen, in_order
 from mcterm.ui.maze_view import MazeView
-from mcterm.ui.opening import Opening
 from mcterm.ui.playground import figures, keys
 from mcterm.ui.playground.inspector import Inspector
 from mcterm.ui.playground.modes import Driving, Replay
 from mcterm.ui.playground.stage import Stage, walked
 from mcterm.ui.plots import Chart, Sparkline
 from mcterm.ui.text import Heading, Line, Lines, Part, facts
+from mcterm.words import aligned
 
 if TYPE_CHECKING:
     from mcterm.learn.memory import Played
@@ -223,7 +223,7 @@ class Playground(LiveScreen):
             self.redraw()
 
     def action_drive(self) -> None:
-        from mcterm.run.driving import Drive
+        from mcterm.session.driving import Drive
 
         self.mode = Driving(self.snapshot, Drive(self.snapshot.task.shaped_table))
         self.redraw()

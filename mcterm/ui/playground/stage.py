@@ -11,8 +11,8 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from mcterm.maze.model import Cell, Maze
-from mcterm.run.session import View
 from mcterm.run.snapshot import LAYERS, Snapshot
+from mcterm.session.worker import View
 from mcterm.ui.maze_view import Legend, MazeView, Scene
 
 MOVE_NAMES = ("up", "right", "down", "left")

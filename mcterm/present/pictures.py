@@ -15,12 +15,12 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from PIL import Image
 
 from mcterm.errors import printable
-from mcterm.run.charts import CHARTS, Curve, curve
-from mcterm.run.exporting import has_map
-from mcterm.run.maps import INK, draw_map
+from mcterm.present.charts import CHARTS, Curve, curve
+from mcterm.present.exporting import has_map
+from mcterm.present.maps import INK, draw_map
 from mcterm.run.run import Run
 from mcterm.run.snapshot import Snapshot
-from mcterm.run.words import brief, count, figure
+from mcterm.words import brief, count, figure
 from mcterm.world.maze_world import MazeWorld
 
 FRAMES = 40

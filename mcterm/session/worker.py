@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mcterm.errors import McTermError
 from mcterm.learn.memory import Played
-from mcterm.run.pace import FLAT_OUT, automatic
 from mcterm.run.snapshot import Snapshot
+from mcterm.session.pace import FLAT_OUT, automatic
 
 if TYPE_CHECKING:
-    from mcterm.run.doctor import Finding
+    from mcterm.analysis.doctor import Finding
     from mcterm.run.run import Run
 
 Result = TypeVar("Result")

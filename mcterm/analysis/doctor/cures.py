@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from mcterm.run.doctor.finding import Finding
-from mcterm.run.doctor.patient import Patient
-from mcterm.run.words import count
+from mcterm.analysis.doctor.finding import Finding
+from mcterm.analysis.doctor.patient import Patient
+from mcterm.words import count
 
 
 def start_everywhere(patient: Patient) -> tuple[str, dict[str, Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 from mcterm.learn.memory import CUT_OFF, LOST, STALLED, TERMINATED, Played
 from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
 from mcterm.learn.settings import Settings
-from mcterm.run.words import figure
+from mcterm.words import figure
 
 _ENDINGS = {
     TERMINATED: "The episode is over",

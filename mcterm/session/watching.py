@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
-from mcterm.run.runfile import Header, read_run
-from mcterm.run.session import Session
 from mcterm.run.source import Source
+from mcterm.session.worker import Session
+from mcterm.storage.runfile import Header, read_run
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
@@ -58,7 +58,7 @@ class Watching(Session):
         return "watching", ""
 
     def _first_look(self) -> "list[Run]":
-        from mcterm.run.saving import revive
+        from mcterm.storage.saving import revive
 
         self._listen()
         assert self._latest is not None
@@ -82,7 +82,7 @@ class Watching(Session):
             self._latest, self._trouble = contents, ""
 
     def _catch_up(self) -> None:
-        from mcterm.run.saving import revive
+        from mcterm.storage.saving import revive
 
         assert self._latest is not None and self._shown is not None
         before, now = self._shown[0], self._latest[0]

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
+from mcterm.analysis.probe import Probe, probe
 from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
 from mcterm.learn.table_learner import TableLearner
-from mcterm.run.probe import Probe, probe
 from mcterm.run.run import Run
 
 # A run from the start is late after so many episodes, and so many steps for each state.

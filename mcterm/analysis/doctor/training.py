@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mcterm.analysis.doctor.cures import short_limit, small_discount, start_everywhere
+from mcterm.analysis.doctor.finding import Finding
+from mcterm.analysis.doctor.patient import STEP_SIZED, Patient
 from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
-from mcterm.run.doctor.cures import short_limit, small_discount, start_everywhere
-from mcterm.run.doctor.finding import Finding
-from mcterm.run.doctor.patient import STEP_SIZED, Patient
 from mcterm.run.run import Run
-from mcterm.run.words import count, figure
+from mcterm.words import count, figure
 
 MANY_STATES = 5000
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from mcterm.ui.terminal.cells import BLANK, PLAIN, Cell, Pen
+from mcterm.terminal.cells import BLANK, PLAIN, Cell, Pen
 
 # First and last-plus-one column, which the lines of one widget share, and whether they are words.
 # That keeps a legend from waiting for the whole of the picture above it.

@@ -9,7 +9,7 @@ import numpy as np
 from mcterm.learn.settings import MAX_STEP_LIMIT
 from mcterm.run.evaluation import play
 from mcterm.run.task import Task
-from mcterm.run.words import figure
+from mcterm.words import figure
 
 
 class Probe(NamedTuple):

@@ -13,8 +13,8 @@ from mcterm.maze.edit import History, blank
 from mcterm.maze.load import Reading, fingerprint, load_maze
 from mcterm.maze.model import Cell, Maze, Tile
 from mcterm.maze.write import maze_text
-from mcterm.run.runfile import maze_options
 from mcterm.run.source import Source
+from mcterm.storage.runfile import maze_options
 
 NEW_SIZE = (11, 15)
 # No maze file is this large, so one that is need not be read to know that it has changed.

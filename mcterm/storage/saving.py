@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mcterm.errors import McTermError
 from mcterm.run.history import ROW
 from mcterm.run.run import MAX_CHANGES, Change, Run, Stop
-from mcterm.run.runfile import Header, read_header, read_run, write_run
+from mcterm.storage.runfile import Header, read_header, read_run, write_run
 
 MAX_HISTORY = 10_000
 

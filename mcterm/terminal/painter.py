@@ -3,9 +3,9 @@
 import asyncio
 import math
 
-from mcterm.ui.terminal.link import Link
-from mcterm.ui.terminal.output import Output
-from mcterm.ui.terminal.shadow import Shadow
+from mcterm.terminal.link import Link
+from mcterm.terminal.output import Output
+from mcterm.terminal.shadow import Shadow
 
 _SLICE_SECONDS = 0.04
 # While a large change is still going out, frames come this often, so that counters keep moving.

@@ -1,5 +1,5 @@
 """The link to the terminal: few bytes, quick keys, and nothing lost when it drops."""
 
-from mcterm.ui.terminal.driver import TerminalApp
+from mcterm.terminal.driver import TerminalApp
 
 __all__ = ["TerminalApp"]

@@ -49,7 +49,7 @@ def export(run: "Run", what: str, path: Path, *, force: bool = False) -> None:
     check_export(what, path, run, force=force)
     suffix = path.suffix.lower()
     if what == "picture":
-        from mcterm.run import pictures
+        from mcterm.present import pictures
 
         data = pictures.still(run) if suffix == ".png" else pictures.animation(run)
     elif suffix == ".npy":

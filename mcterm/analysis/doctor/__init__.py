@@ -1,8 +1,8 @@
 """Why a run is failing, with the evidence and a change of settings that helps."""
 
-from mcterm.run.doctor import set_up, training
-from mcterm.run.doctor.finding import Finding
-from mcterm.run.doctor.patient import Patient
+from mcterm.analysis.doctor import set_up, training
+from mcterm.analysis.doctor.finding import Finding
+from mcterm.analysis.doctor.patient import Patient
 from mcterm.run.run import Run
 
 __all__ = ["Finding", "diagnose"]

@@ -9,10 +9,10 @@ from mcterm.errors import McTermError
 from mcterm.learn.settings import Settings
 from mcterm.maze.load import load_maze
 from mcterm.maze.model import Tile
-from mcterm.run.autosave import Slot, slot_to_resume
-from mcterm.run.runfile import is_run_file, read_header
 from mcterm.run.source import Source, open_source, refuse_reading_options
-from mcterm.ui.editor.document import MazeDocument
+from mcterm.session.document import MazeDocument
+from mcterm.storage.autosave import Slot, slot_to_resume
+from mcterm.storage.runfile import is_run_file, read_header
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
@@ -31,7 +31,7 @@ class Opening:
 
     def open_run(self) -> "Run":
         from mcterm.run.run import Run
-        from mcterm.run.saving import load_run
+        from mcterm.storage.saving import load_run
 
         if self.run_file is None:
             return Run(self.source, self.settings)

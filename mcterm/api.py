@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from mcterm.analysis import comparison, prediction
 from mcterm.errors import McTermError
 from mcterm.maze.model import Maze
-from mcterm.run import comparison, prediction
 from mcterm.run.run import Run
-from mcterm.run.runfile import is_run_file, read_header
-from mcterm.run.saving import load_run
 from mcterm.run.source import READING_OPTIONS, Source, open_source, refuse_reading_options
+from mcterm.storage.runfile import is_run_file, read_header
+from mcterm.storage.saving import load_run
 
 WorldName = str | os.PathLike[str] | Maze
 _MANY = (list, tuple, range, np.ndarray)

@@ -23,13 +23,13 @@ from textual.screen import Screen
 from textual.strip import Strip
 from textual.worker import WorkerFailed
 
+from mcterm.terminal.cells import Cell, cells_of, move_to
+from mcterm.terminal.hangup import Hangup
+from mcterm.terminal.link import Link, in_multiplexer, known_slow
+from mcterm.terminal.output import Output, wait_until
+from mcterm.terminal.painter import Painter
+from mcterm.terminal.shadow import Shadow
 from mcterm.ui.look.app import LookApp, Result
-from mcterm.ui.terminal.cells import Cell, cells_of, move_to
-from mcterm.ui.terminal.hangup import Hangup
-from mcterm.ui.terminal.link import Link, in_multiplexer, known_slow
-from mcterm.ui.terminal.output import Output, wait_until
-from mcterm.ui.terminal.painter import Painter
-from mcterm.ui.terminal.shadow import Shadow
 
 # How long to wait for a link that may have stalled.
 _PATIENCE = 0.4

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from mcterm.run.doctor.cures import far_sighted_gamma, short_limit, small_discount
-from mcterm.run.doctor.finding import Finding
-from mcterm.run.doctor.patient import Patient
-from mcterm.run.words import count, figure
+from mcterm.analysis.doctor.cures import far_sighted_gamma, short_limit, small_discount
+from mcterm.analysis.doctor.finding import Finding
+from mcterm.analysis.doctor.patient import Patient
+from mcterm.words import count, figure
 from mcterm.world.maze_world import MazeWorld
 
 _USUAL_REWARDS = dict.fromkeys(f"{name}_reward" for name in ("step", "goal", "pit", "cliff", "mud"))

@@ -1,0 +1,1 @@
+"""Judging runs and agents: the doctor, the agent check, comparison and prediction."""

@@ -1,0 +1,1 @@
+"""Words, layers and figures, shared by the app, the summary and pictures."""

@@ -1,0 +1,1 @@
+"""What an open app holds, without Textual: the worker, its pace and the maze being edited."""
