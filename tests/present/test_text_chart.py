@@ -17,7 +17,7 @@ def test_two_lines_keep_their_own_styles_and_heights():
 
 
 def test_a_band_the_optimum_and_a_mark():
-    line = Line(X, X * 0 + 5, band=(X * 0 + 3, X * 0 + 7), symbol="o")
+    line = Line(X, X * 0 + 5, band=(X * 0 + 2.5, X * 0 + 7.5), symbol="o")
     rows = text_chart([line], 12, 6, log_x=False, best=10, marks=[20], limits=(0, 10))
     assert [row[7:] for row in plain(rows)[:5]] == ["╌╌╌╌┊", "░░░░┊", "ooooo", "░░░░┊", "    ┊"]
 
