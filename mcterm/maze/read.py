@@ -10,12 +10,12 @@ import webencodings
 from mcterm.errors import McTermError
 from mcterm.maze.formats.comments import Comments
 from mcterm.maze.formats.ends import check_stated_size, place_ends
-from mcterm.maze.formats.grid import read_grid
-from mcterm.maze.formats.hexwalls import read_hex
 from mcterm.maze.formats.legend import Legend
-from mcterm.maze.formats.literal import unwrap
-from mcterm.maze.formats.markup import unmark, without_bullets
-from mcterm.maze.formats.movingai import read_movingai
+from mcterm.maze.formats.readers.grid import read_grid
+from mcterm.maze.formats.readers.hexwalls import read_hex
+from mcterm.maze.formats.readers.movingai import read_movingai
+from mcterm.maze.formats.readers.thin import read_thin
+from mcterm.maze.formats.readers.underscore import read_underscore
 from mcterm.maze.formats.source import (
     MAX_LINES,
     Found,
@@ -25,8 +25,8 @@ from mcterm.maze.formats.source import (
     split_lines,
     too_large,
 )
-from mcterm.maze.formats.thin import read_thin
-from mcterm.maze.formats.underscore import read_underscore
+from mcterm.maze.formats.unwrap.literal import unwrap
+from mcterm.maze.formats.unwrap.markup import unmark, without_bullets
 from mcterm.maze.model import Maze, Tile
 
 # Holds the largest maze in its most wasteful form: thin walls in UTF-16.

@@ -1,1 +1,1 @@
-"""One small reader for each family of maze file, and what they share."""
+"""Maze files: `unwrap` finds the cells in a file, and `readers` says what they mean."""

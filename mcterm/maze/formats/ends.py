@@ -6,8 +6,8 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.maze.formats.extent import numbers_in
 from mcterm.maze.formats.source import Found, Line
+from mcterm.maze.formats.unwrap.extent import numbers_in
 from mcterm.maze.model import Cell, Tile
 
 _START = r"\b(?:start|entry|entrance|source)"

@@ -4,14 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
-from mcterm.maze.formats import alphabet, blanks, source
-from mcterm.maze.formats.cells import Cutter, Row, separator_of
-from mcterm.maze.formats.extent import grid_rows, is_prose
+from mcterm.maze.formats import alphabet, source
 from mcterm.maze.formats.legend import MOST_UNKNOWN, Legend, Meanings, describe
-from mcterm.maze.formats.polarity import zero_may_be_wall
-from mcterm.maze.formats.rulers import short_ruler, without_row_numbers
-from mcterm.maze.formats.sheet import sheet_rows, tabbed
+from mcterm.maze.formats.readers.polarity import zero_may_be_wall
 from mcterm.maze.formats.source import Found, Line
+from mcterm.maze.formats.unwrap import blanks
+from mcterm.maze.formats.unwrap.cells import Cutter, Row, separator_of
+from mcterm.maze.formats.unwrap.extent import grid_rows, is_prose
+from mcterm.maze.formats.unwrap.rulers import short_ruler, without_row_numbers
+from mcterm.maze.formats.unwrap.sheet import sheet_rows, tabbed
 from mcterm.maze.model import SYMBOLS, Tile
 
 # Stands where a short row has no cell. No file that reaches a reader holds it.

@@ -3,8 +3,8 @@
 from itertools import pairwise, zip_longest
 
 from mcterm.maze.formats.alphabet import FLOORS, MARKERS, WALLS
-from mcterm.maze.formats.cells import Row
 from mcterm.maze.formats.source import Line
+from mcterm.maze.formats.unwrap.cells import Row
 
 _BLOCKS = "█▓"
 

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Collection
 
 from mcterm.maze.formats.alphabet import FLOORS, MARKERS, WALLS
-from mcterm.maze.formats.cells import Row
-from mcterm.maze.formats.rulers import is_ruler
 from mcterm.maze.formats.source import Line, excerpt
+from mcterm.maze.formats.unwrap.cells import Row
+from mcterm.maze.formats.unwrap.rulers import is_ruler
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _NUMBERS = re.compile(r"[\s(\[]*\d{1,4}(?:[\s,;x×()\[\]]+\d{1,4}){0,5}[\s,;)\]]*")

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.maze.formats import alphabet, source
-from mcterm.maze.formats.frame import BAR, DASH, DOWN, POST, Frame, find_frame
 from mcterm.maze.formats.legend import Legend, describe
+from mcterm.maze.formats.readers.frame import BAR, DASH, DOWN, POST, Frame, find_frame
 from mcterm.maze.formats.source import Found, Line
 from mcterm.maze.model import MOVES, SYMBOLS, Tile, wall_bits
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mcterm.maze.formats.alphabet import MARKERS, WALLS
-from mcterm.maze.formats.blanks import is_walled
-from mcterm.maze.formats.extent import is_prose
 from mcterm.maze.formats.source import MAX_LINES, Line, split_lines, too_large
+from mcterm.maze.formats.unwrap.blanks import is_walled
+from mcterm.maze.formats.unwrap.extent import is_prose
 
 _DEEP = re.compile(r"[\[{(](?:\s*+[\[{(]){4}")
 _LIST = re.compile(r"[\[{(]((?:[^\[\]{}()'\"]++|'[^'\n]{0,24}'|\"[^\"\n]{0,24}\")++)[\]})]")

@@ -2,8 +2,8 @@
 
 import re
 
-from mcterm.maze.formats.extent import is_prose
 from mcterm.maze.formats.source import Line, filled, split_lines
+from mcterm.maze.formats.unwrap.extent import is_prose
 
 _TABLE_ROW = re.compile(r" *+\|.*\|")
 _TABLE_RULE = re.compile(r" *+\|(?: *+:?-++:? *+\|)++")

@@ -5,11 +5,11 @@ from collections import Counter
 from itertools import dropwhile, groupby
 
 from mcterm.maze.formats.alphabet import WALLS
-from mcterm.maze.formats.blanks import blank_is_floor, is_walled
-from mcterm.maze.formats.cells import Row
-from mcterm.maze.formats.extent import grid_rows, numbers_in
-from mcterm.maze.formats.rulers import is_ruler
 from mcterm.maze.formats.source import Line, filled
+from mcterm.maze.formats.unwrap.blanks import blank_is_floor, is_walled
+from mcterm.maze.formats.unwrap.cells import Row
+from mcterm.maze.formats.unwrap.extent import grid_rows, numbers_in
+from mcterm.maze.formats.unwrap.rulers import is_ruler
 from mcterm.maze.model import Tile
 
 _TABBED = re.compile(r" *+(?:\S?\t){2,}+\S?")
