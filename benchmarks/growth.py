@@ -16,7 +16,7 @@ from mcterm.maze.load import load_maze
 from mcterm.maze.model import Maze, Tile
 from mcterm.maze.route import survey
 from mcterm.maze.write import maze_text
-from mcterm.run.task import make_task
+from mcterm.run.setting_up import make_task
 
 # The larger has ten times the cells.
 SIDES = (257, 813)

@@ -71,7 +71,7 @@ def compare(
             if settings is rivals[0]:
                 raise
             raise McTermError(f"with {' '.join(flags(entry))}: {error}") from None
-        if run.task.world is None:
+        if run.task.exact is None:
             raise McTermError(f"{source.name} publishes no table, so no run can be called solved")
         if not run.task.has_route:
             raise NoRouteError(f"{source.name} has no route from a start to a goal")
@@ -116,7 +116,9 @@ def _follow_the_parent() -> None:
 def _attempt(work: tuple[Source, Settings, int]) -> _Result:
     source, settings, steps = work
     run = Run(source, settings).train(steps=steps, until_optimal=True)
-    return _Result(run.stop == Stop.OPTIMAL, max(1, run.steps), run.log.accuracy(run.learner)[1])
+    return _Result(
+        run.stop == Stop.OPTIMAL, max(1, run.steps), run.log.accuracy(run.learner, run.exact).error
+    )
 
 
 def _standing(entry: dict[str, Any], results: list[_Result], limit: int) -> Standing:

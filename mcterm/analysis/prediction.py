@@ -15,10 +15,11 @@ from mcterm.learn.settings import MAX_STEP_LIMIT, Settings
 from mcterm.learn.table_learner import TableLearner
 from mcterm.referee.values import Policy, expected_moves, policy_values
 from mcterm.run.run import check_budget
+from mcterm.run.setting_up import make_task
 from mcterm.run.source import Source
-from mcterm.run.task import Task, make_task
+from mcterm.run.task import ExactTask
 from mcterm.world.blackjack import BlackjackWorld
-from mcterm.world.model import World
+from mcterm.world.model import TableWorld
 from mcterm.world.table import Floats
 
 PolicyChoice = str | Callable[[Any], Any] | NDArray[Any]
@@ -31,7 +32,7 @@ BATCH_STEPS = 5_000_000
 class Prediction:
     """The arrays are in the world's shape, with NaN where there is no value."""
 
-    world: World
+    world: TableWorld
     settings: Settings
     values: Floats
     exact: Floats
@@ -68,11 +69,11 @@ def predict(
         "epsilon": 1.0 if off_policy else 0.0,
     }
     unset = {n: v for n, v in defaults.items() if getattr(settings, n) in ("auto", None)}
-    if source.maze is None and make_task(source, Settings()).world is None:
+    if source.maze is None and make_task(source, Settings()).exact is None:
         raise McTermError(f"{source.name} publishes no table, so there are no exact values")
-    task = make_task(source, settings.changed(unset))
+    task = make_task(source, settings.changed(unset)).exact
+    assert task is not None
     world = task.world
-    assert world is not None
     if task.settings.update in ("best", "rounds"):
         raise McTermError(f"update {task.settings.update} improves a policy and cannot measure one")
     if settings.shaping or settings.prior != "none":
@@ -117,7 +118,7 @@ def predict(
     )
 
 
-def _refuse_endless(world: World, policy: Policy | Floats, only_from_the_start: bool) -> None:
+def _refuse_endless(world: TableWorld, policy: Policy | Floats, only_from_the_start: bool) -> None:
     """Undiscounted, an episode that never ends has no return, and would use up the budget."""
     table = world.table
     begun = table.starts if only_from_the_start else np.arange(table.states)
@@ -130,8 +131,7 @@ def _refuse_endless(world: World, policy: Policy | Floats, only_from_the_start: 
         )
 
 
-def _tabulated(task: Task, policy: PolicyChoice) -> Policy | Floats:
-    assert task.world is not None and task.referee is not None
+def _tabulated(task: ExactTask, policy: PolicyChoice) -> Policy | Floats:
     world, actions = task.world, task.world.table.actions
     if callable(policy):
         return _called(world, policy)
@@ -151,7 +151,7 @@ def _tabulated(task: Task, policy: PolicyChoice) -> Policy | Floats:
     raise McTermError(f"the policy must be random, optimal or stick-N, not {policy!r}")
 
 
-def _called(world: World, policy: Callable[[Any], Any]) -> Policy | Floats:
+def _called(world: TableWorld, policy: Callable[[Any], Any]) -> Policy | Floats:
     """Ask the callable about every state, once for the answer and again to see that it holds."""
     actions = world.table.actions
     answers = []

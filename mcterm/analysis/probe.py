@@ -8,7 +8,7 @@ import numpy as np
 
 from mcterm.learn.settings import MAX_STEP_LIMIT
 from mcterm.run.evaluation import play
-from mcterm.run.task import Task
+from mcterm.run.task import ExactTask
 from mcterm.words import figure
 
 
@@ -32,8 +32,7 @@ class Probe(NamedTuple):
 
 
 @lru_cache(1)
-def probe(task: Task) -> Probe:
-    assert task.world is not None
+def probe(task: ExactTask) -> Probe:
     table = task.world.table
     walks = play(task, np.full((1, table.actions), 1 / table.actions), seed=0)
     shares = walks.visits[walks.visits > 0] / walks.visits.sum()

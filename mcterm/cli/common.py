@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from mcterm.maze.model import Cell, Maze
 
 DONE, UNSOLVED, BAD_INPUT = 0, 1, 2
-# Past this many characters across or down, a picture is only noise.
-LARGEST_PICTURE = 200
 
 
 class Answer(NamedTuple):
@@ -48,17 +46,10 @@ def is_ascii_only() -> bool:
     return not (sys.stdout.encoding or "").lower().startswith("utf")
 
 
-def can_draw(maze: "Maze") -> bool:
-    thin = maze.walls is not None
-    return max(maze.rows * (2 if thin else 1), maze.cols * (4 if thin else 2)) <= LARGEST_PICTURE
+def picture(maze: "Maze", route: "Sequence[Cell]") -> str:
+    from mcterm.present.plain import maze_picture
 
-
-def picture(maze: "Maze", route: "Sequence[Cell]", marks: "dict[Cell, str] | None" = None) -> str:
-    from mcterm.maze.draw import draw
-
-    if not can_draw(maze):
-        return "Too large to draw here; open it with mcterm to zoom and pan."
-    return draw(maze, route, ascii_only=is_ascii_only(), marks=marks)
+    return maze_picture(maze, route, ascii_only=is_ascii_only())
 
 
 def listing(heading: str, facts: Sequence[tuple[str, str]]) -> str:

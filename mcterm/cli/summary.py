@@ -3,29 +3,25 @@
 import shlex
 import textwrap
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
-import numpy as np
-
-from mcterm.cli.common import can_draw, is_ascii_only, listing, picture
+from mcterm.cli.common import is_ascii_only, listing
 from mcterm.errors import printable
 from mcterm.learn.settings import flags
-from mcterm.maze.model import ARROWS, SYMBOLS, Tile
+from mcterm.present.presenters import presenter_of
 from mcterm.run.evaluation import Score
 from mcterm.run.run import Run, Stop
+from mcterm.run.snapshot import Snapshot
 from mcterm.storage.runfile import is_run_file
 from mcterm.words import aligned, brief, count, figure
-from mcterm.world.blackjack import HARD, SOFT, BlackjackWorld
-from mcterm.world.maze_world import MazeWorld
 
 
 def fields(run: Run) -> dict[str, Any]:
     task, greedy, evaluation = run.task, run.showing(), run.evaluate()
     best, tally = task.referee and task.referee.best, run.learner.tally
-    physics = task.world.physics if isinstance(task.world, MazeWorld) else None
     found: dict[str, Any] = {
-        "settings": asdict(task.settings) | (asdict(physics) if physics else {}),
+        "settings": asdict(task.settings) | task.world.rules,
         "method": run.method,
         "stop": run.stop,
         "solved": evaluation.is_optimal if best else None,
@@ -49,9 +45,7 @@ def fields(run: Run) -> dict[str, Any]:
         },
         "findings": [finding._asdict() for finding in run.diagnose()],
     }
-    if isinstance(task.world, MazeWorld):
-        found |= {"path": run.path.tolist(), "policy": _policy_rows(run, task.world)}
-    return found
+    return found | presenter_of(task.world).fields(_with_path(run))
 
 
 def text(name: str, run: Run) -> str:
@@ -69,19 +63,23 @@ def text(name: str, run: Run) -> str:
     if greedy and task.referee and task.has_route:
         best = task.referee.best.mean_return
         facts.append(("return", f"{figure(greedy.mean_return)}, against {figure(best)} at best"))
-    if world is None:
+    if world.table is None:
         facts.append(("states", f"{run.learner.states:,} met"))
     facts += [(noun, f"{tally[noun]:,}") for noun in ("stalls", "rollbacks") if tally[noun]]
 
-    title = world.maze.title if isinstance(world, MazeWorld) else ""
+    title = world.map.maze.title if world.map else ""
     parts = [listing(f"{name}: {title}" if title else name, facts)]
     if rows := evaluation.table() if task.has_route else []:
         parts.append("\n".join(f"  {line}" for line in aligned(rows)))
-    if isinstance(world, MazeWorld):
-        parts.append(_picture(run, world))
-    elif isinstance(world, BlackjackWorld):
-        parts.append(_strategy(run))
+    if policy := presenter_of(world).text(_with_path(run), ascii_only=is_ascii_only()):
+        parts.append(policy)
     return "\n\n".join([*parts, *_findings(name, run)])
+
+
+def _with_path(run: Run) -> Snapshot:
+    """The screen hides the route of a policy that is still lost, but a summary gives it."""
+    showing = run.showing()
+    return replace(Snapshot.of(run), path=showing.path if showing and run.task.world.map else [])
 
 
 def _findings(name: str, run: Run) -> Iterator[str]:
@@ -115,39 +113,3 @@ def why_stopped(run: Run) -> str:
 def _score(score: Score) -> dict[str, Any]:
     estimates = {"success": score.success, "return": score.mean_return, "length": score.length}
     return {"episodes": score.episodes} | {n: e and e._asdict() for n, e in estimates.items()}
-
-
-def _policy_rows(run: Run, world: MazeWorld) -> list[str]:
-    """With guards, each cell shows its move at the first phase when the robot can be there."""
-    policy = run.policy.reshape(*world.shape[:2], -1)
-    first = np.take_along_axis(policy, (policy >= 0).argmax(axis=2)[..., None], axis=2)[..., 0]
-    arrows = np.frombuffer(ARROWS.encode(), np.uint8)[list(world.directions)]
-    tiles = np.frombuffer(SYMBOLS.encode(), np.uint8)[world.maze.tiles]
-    return [row.tobytes().decode() for row in np.where(first >= 0, arrows[first], tiles)]
-
-
-def _picture(run: Run, world: MazeWorld) -> str:
-    """Where moves slip there is no one route, so the whole policy is drawn."""
-    if world.table.deterministic or not can_draw(world.maze):
-        return picture(world.maze, [(row, col) for row, col in run.path.tolist()])
-    arrows, rows = ARROWS if is_ascii_only() else "↑→↓←", _policy_rows(run, world)
-    marks = {
-        (row, col): arrows[ARROWS.index(rows[row][col])]
-        for row, col in world.maze.find(Tile.FLOOR)
-        if rows[row][col] in ARROWS
-    }
-    return picture(world.maze, (), marks)
-
-
-def _strategy(run: Run) -> str:
-    dealer = "A 2 3 4 5 6 7 8 9 T"
-    lines = [
-        "  S sticks, . hits",
-        f"       {'no usable ace':21}usable ace",
-        f"       {dealer}  {dealer}",
-    ]
-    policy = run.policy
-    for total in range(21, 10, -1):
-        grids = (" ".join("S. "[move] for move in policy[total, 1:, ace]) for ace in (HARD, SOFT))
-        lines.append(f"  {total:3}  {'  '.join(grids)}".rstrip())
-    return "\n".join(lines)

@@ -27,12 +27,12 @@ class Curve(NamedTuple):
 
 
 def curve(snapshot: "Snapshot", name: str) -> Curve:
-    task, rows = snapshot.task, snapshot.history
+    task, rows, optimum = snapshot.task, snapshot.history, snapshot.optimum
     best = None
-    if task.referee and name == "length":
-        best = task.optimal_steps
-    elif task.referee and name.endswith("return"):
-        best = task.referee.best.mean_return
+    if optimum and name == "length":
+        best = optimum.steps
+    elif optimum and name.endswith("return"):
+        best = optimum.mean_return
     values = rows[name] * (100 if name == "coverage" else 1)
     return Curve(
         "Discounted return" if name == "return" and task.discount.gamma < 1 else CHARTS[name],

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
 from mcterm.files import atomic_write
@@ -23,10 +22,9 @@ SUFFIXES = {"picture": (".png", ".gif"), "q": (".npy", ".csv"), "history": (".np
 
 
 def has_map(run: "Run") -> bool:
-    from mcterm.world.blackjack import BlackjackWorld
-    from mcterm.world.maze_world import MazeWorld
+    from mcterm.present.presenters import presenter_of
 
-    return isinstance(run.task.world, MazeWorld | BlackjackWorld)
+    return presenter_of(run.task.world).view != "charts"
 
 
 def check_export(what: str, path: Path, run: "Run | None" = None, *, force: bool = False) -> None:
@@ -72,25 +70,15 @@ def free_name(world: str, ending: str) -> Path:
 
 def _q_table(run: "Run") -> bytes:
     """A row for each state and action."""
-    from mcterm.learn.stepped_learner import SteppedLearner
-
     world, learner = run.task.world, run.learner
-    index: NDArray[Any]
-    if isinstance(learner, SteppedLearner):
-        order: Any = slice(None)
-        index = np.array(list(learner.numbers)).reshape(learner.states, learner.world.key_length)
-        axes, actions = [f"observed_{n}" for n in range(index.shape[1])], range(learner.actions)
-        q, exact = run.q, np.full_like(run.q, np.nan)
-    else:
-        assert world is not None
-        index = np.transpose(np.unravel_index(world.live_position, world.shape))
-        axes, actions = list(world.axes), world.action_names  # type: ignore[assignment]
-        q, exact = world.gather(run.q), run.task.exact_q()
-        order = np.argsort(world.live_position)
-    columns = (each[order].tolist() for each in (index, q, learner.counts, exact))
+    labels, q = world.labels(learner.states), run.q_by_state
+    exact = run.task.exact.exact_q() if run.task.exact else np.full_like(q, np.nan)
+    order = np.lexsort(labels.T[::-1])
+    columns = (each[order].tolist() for each in (labels, q, learner.counts, exact))
+    actions = world.action_names
     by_state = zip(*columns, strict=True)
     rows = ((*at, *pair) for at, *each in by_state for pair in zip(actions, *each, strict=True))
-    return _csv([*axes, "action", "q", "visits", "exact_q"], rows)
+    return _csv([*world.axes, "action", "q", "visits", "exact_q"], rows)
 
 
 def _csv(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> bytes:

@@ -9,16 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize, to_rgb
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import FigureBase
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from mcterm.maze.model import MOVES, Maze, Tile, wall_lines
+from mcterm.present.blackjack import DEALER, HANDS, KEY, LETTERS, SUMS, hand_grids
 from mcterm.run.snapshot import Snapshot
-from mcterm.world.blackjack import HARD, SOFT
-from mcterm.world.maze_world import MazeWorld
+from mcterm.world.maps import Map
 
 INK, _UNVISITED = "#1f2430", "#dfe2e8"
 _HEAT = colormaps["viridis"]
@@ -38,34 +38,36 @@ _CENTRED: Any = {"ha": "center", "va": "center_baseline", "in_layout": False}
 _ROOM_FOR_ARROWS, _ROOM_FOR_WALLS = 11, 1.5
 
 
-def draw_map(figure: Figure | SubFigure, snapshot: Snapshot, scale: Normalize) -> list[Artist]:
-    """Fills `figure`, and returns what a legend should explain."""
-    world, heat = snapshot.task.world, ScalarMappable(scale, _HEAT)
-    if isinstance(world, MazeWorld):
-        axes = figure.subplots()
-        points = 0.8 * 72 / figure.dpi * np.divide(figure.bbox.size, world.shape[1::-1]).min()
-        keys = _draw_maze(axes, snapshot, world, scale, float(points))
-        rows, cols = world.shape[:2]
-        # The bar keeps to the maze's side, but stays legible however thin the maze is.
-        wide, tall = max(1, rows / cols), max(1, cols / rows / 4)
-        bar = axes.inset_axes((1 + 0.03 * wide, (1 - tall) / 2, 0.03 * wide, tall))
-        runs_off = (scale(snapshot.grid("value")) < 0).any()
-        figure.colorbar(heat, cax=bar, label="max Q", extend="min" if runs_off else "neither")
-        return keys
+def draw_map(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list[Artist]:
+    map = snapshot.task.world.map
+    assert map is not None
+    axes, (rows, cols) = figure.subplots(), map.maze.tiles.shape
+    points = 0.8 * 72 / figure.dpi * np.divide(figure.bbox.size, (cols, rows)).min()  # type: ignore[attr-defined]
+    keys = _draw_maze(axes, snapshot, map, scale, float(points))
+    # The bar keeps to the maze's side, but stays legible however thin the maze is.
+    wide, tall = max(1, rows / cols), max(1, cols / rows / 4)
+    bar = axes.inset_axes((1 + 0.03 * wide, (1 - tall) / 2, 0.03 * wide, tall))
+    extend = "min" if (scale(snapshot.grid("value")) < 0).any() else "neither"
+    figure.colorbar(ScalarMappable(scale, _HEAT), cax=bar, label="max Q", extend=extend)
+    return keys
+
+
+def draw_hands(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list[Artist]:
     both = figure.subplots(2, 1, sharex=True)
-    for axes, ace, title in zip(both, (HARD, SOFT), ("No usable ace", "Usable ace"), strict=True):
-        _draw_hands(axes, snapshot, ace, scale)
-        axes.set_title(f"{title} (S sticks, H hits)", fontsize=10, loc="left")
+    values, policy = (hand_grids(snapshot.layer(name)) for name in ("value", "policy"))
+    for axes, hand in zip(both, HANDS, strict=True):
+        _draw_hand(axes, values[hand], policy[hand], scale)
+        axes.set_title(f"{hand} ({KEY})", fontsize=10, loc="left")
     both[-1].set_xlabel("dealer's card")
-    figure.colorbar(heat, ax=both, label="max Q", aspect=35)
+    figure.colorbar(ScalarMappable(scale, _HEAT), ax=both, label="max Q", aspect=35)
     return []
 
 
 def _draw_maze(
-    axes: Axes, snapshot: Snapshot, world: MazeWorld, scale: Normalize, points: float
+    axes: Axes, snapshot: Snapshot, map: Map, scale: Normalize, points: float
 ) -> list[Artist]:
     """`points` is about the width of a cell."""
-    maze, values = world.maze, snapshot.grid("value")
+    maze, values = map.maze, snapshot.grid("value")
     is_floor = np.isin(maze.tiles, (Tile.FLOOR, Tile.GUARD))
     is_known = is_floor & ~np.isnan(values)
     colours = np.array([to_rgb(_COLOURS.get(tile, _UNVISITED)) for tile in Tile], np.float32)
@@ -81,7 +83,7 @@ def _draw_maze(
         edge = [withStroke(linewidth=width + 1.2, foreground=INK)]
         line: Any = {"lw": width, "path_effects": edge, "solid_capstyle": "round"}
         keys += axes.plot(*route.T[::-1], color="white", label="greedy route", zorder=3, **line)
-    if points > _ROOM_FOR_ARROWS and world.phases == 1:
+    if points > _ROOM_FOR_ARROWS and map.variant is None and map.directions:
         has_arrow = ~np.isnan(values) & (is_floor | (maze.tiles == Tile.MUD))
         has_arrow[tuple(route.T)] = False
         _draw_arrows(axes, snapshot.grid("policy"), has_arrow, image)
@@ -126,19 +128,18 @@ def _draw_letters(axes: Axes, maze: Maze, points: float) -> None:
             axes.text(col, row, letter, **_CENTRED, **style)
 
 
-def _draw_hands(axes: Axes, snapshot: Snapshot, ace: int, scale: Normalize) -> None:
-    values, policy = (snapshot.layer(name)[12:, 1:, ace] for name in ("value", "policy"))
+def _draw_hand(axes: Axes, values: NDArray[Any], policy: NDArray[Any], scale: Normalize) -> None:
     axes.set_facecolor(_UNVISITED)
-    axes.imshow(values, _HEAT, scale, origin="lower", extent=(0.5, 10.5, 11.5, 21.5), aspect="auto")
+    axes.imshow(values, _HEAT, scale, aspect="auto")
     for row, col in np.argwhere(~np.isnan(policy)):
-        hits, ink = int(policy[row, col]), _ink_on(_HEAT(scale(values[row, col])))
-        axes.text(col + 1, row + 12, "SH"[hits], color=ink, size=8, **_CENTRED)
+        ink = _ink_on(_HEAT(scale(values[row, col])))
+        axes.text(col, row, LETTERS[int(policy[row, col])], color=ink, size=8, **_CENTRED)
     # A line between sticking and hitting, as in Sutton and Barto's Figure 5.2.
     for axis, way in ((0, (1, 0)), (1, (0, 1))):
-        corners = np.argwhere(abs(np.diff(policy, axis=axis)) > 0)[:, ::-1] + np.array((1.5, 12.5))
+        corners = np.argwhere(abs(np.diff(policy, axis=axis)) > 0)[:, ::-1] + 0.5
         axes.add_collection(LineCollection([[at - way, at] for at in corners], colors="white"))
-    axes.set_xticks(range(1, 11), ["A", *map(str, range(2, 11))])
-    axes.set_yticks(range(12, 22))
+    axes.set_xticks(range(len(DEALER)), DEALER)
+    axes.set_yticks(range(len(SUMS)), map(str, SUMS))
     axes.set_ylabel("player's sum")
     axes.tick_params(length=0, labelsize=9)
 

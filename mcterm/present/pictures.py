@@ -16,12 +16,11 @@ from PIL import Image
 
 from mcterm.errors import printable
 from mcterm.present.charts import CHARTS, Curve, curve
-from mcterm.present.exporting import has_map
-from mcterm.present.maps import INK, draw_map
+from mcterm.present.maps import INK
+from mcterm.present.presenters import presenter_of
 from mcterm.run.run import Run
 from mcterm.run.snapshot import Snapshot
 from mcterm.words import brief, count, figure
-from mcterm.world.maze_world import MazeWorld
 
 FRAMES = 40
 # In inches.
@@ -32,14 +31,15 @@ _STYLE: Any = ["default", {"text.parse_math": False, "axes.edgecolor": _GREY}]
 
 
 def still(run: Run) -> bytes:
-    snapshot, tallness = Snapshot.of(run), _tallness(run)
+    snapshot, presenter = Snapshot.of(run), presenter_of(run.task.world)
+    paint, tallness = presenter.painter(), presenter.tallness
     curves = [curve(snapshot, name) for name in CHARTS]
     curves = [drawn for drawn in curves if not np.isnan(drawn.values).all()]
     spent = f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}"
     verdict = run.evaluate().verdict if run.task.has_route else "there is no route"
     detail = f"{run.method} · {spent} · seed {run.settings.seed}\nGreedy policy: {verdict}"
     with style.context(_STYLE):
-        if not has_map(run):
+        if paint is None:
             page = _page(run, detail, 11, 2.6 * max(1, -(-len(curves) // 3)), _FOOTER)
             keys = _draw_curves(page, curves, 2 if len(curves) == 4 else 3)
         else:
@@ -50,7 +50,7 @@ def still(run: Run) -> bytes:
                 if is_wide
                 else page.subfigures(1, 2, width_ratios=(1.15, 1), wspace=0.03)
             )
-            keys = draw_map(parts[0], snapshot, Normalize(*snapshot.scale("value")))
+            keys = paint(parts[0], snapshot, Normalize(*snapshot.scale("value")))
             keys += _draw_curves(parts[1], curves, 3 if is_wide else 2)
         page.legend(handles=keys, loc="lower center", ncols=10, frameon=False, fontsize=9)
         return _encoded(_rendered(page, 150), "png", dpi=(150, 150))
@@ -59,6 +59,9 @@ def still(run: Run) -> bytes:
 def animation(run: Run) -> bytes:
     """The run is played again from its seed, so what was changed by hand is not shown."""
     final, again = Snapshot.of(run), Run(run.task.source, run.settings)
+    presenter = presenter_of(run.task.world)
+    paint = presenter.painter()
+    assert paint is not None
     is_same = not (run.changes or run.has_prior)
     last = run.steps
     if is_same and final.solved_at:
@@ -75,8 +78,8 @@ def animation(run: Run) -> bytes:
             detail += f" · greedy return {figure(now.greedy_return)}"
             detail += " (optimal)" * now.is_optimal
         with style.context(_STYLE):
-            page = _page(run, detail, 7, float(np.clip(6 * _tallness(run), 2.2, 6)), _MARGIN)
-            draw_map(page, now, scale)
+            page = _page(run, detail, 7, float(np.clip(6 * presenter.tallness, 2.2, 6)), _MARGIN)
+            paint(page, now, scale)
             frames.append(_rendered(page, 90))
     # One palette for all, or the colours that stay would flicker.
     some = np.concatenate([np.asarray(frames[n]) for n in (0, len(frames) // 2, -1)])
@@ -84,11 +87,6 @@ def animation(run: Run) -> bytes:
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [150] * len(rest) + [2500]
     return _encoded(first, "gif", save_all=True, append_images=rest, duration=durations, loop=0)
-
-
-def _tallness(run: Run) -> float:
-    world = run.task.world
-    return world.shape[0] / world.shape[1] if isinstance(world, MazeWorld) else 1.0
 
 
 def _page(run: Run, detail: str, width: float, body: float, footer: float) -> Figure:

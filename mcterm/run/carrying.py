@@ -3,13 +3,12 @@
 import numpy as np
 
 from mcterm.learn.learner import Learner
-from mcterm.run.task import Task
+from mcterm.run.task import ExactTask
 from mcterm.world.table import Floats
 
 
-def carried_over(old: Task, learner: Learner, new: Task) -> tuple[Floats, Floats]:
+def carried_over(old: ExactTask, learner: Learner, new: ExactTask) -> tuple[Floats, Floats]:
     """Q and counts for the states of `new`, from the same cells of `old` where it had them."""
-    assert old.world is not None and new.world is not None
     q = new.first_q()
     counts = np.zeros_like(q)
     # Guards add an axis, whose first phase stands in for any that the old world lacked.

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mcterm.learn.learner import Learner
 from mcterm.learn.sampling import Samples, sample
 from mcterm.learn.stepped_learner import SteppedLearner
+from mcterm.referee.marking import Showing
 from mcterm.referee.routes import Route
 from mcterm.referee.values import Policy
-from mcterm.run.run import Run
 from mcterm.run.statistics import Estimate, mean_of, share_of
-from mcterm.run.task import Task
+from mcterm.run.task import ExactTask, Task
 from mcterm.words import count, figure
-from mcterm.world.maze_world import MazeWorld
 from mcterm.world.model import Ending
 from mcterm.world.table import Floats
 
@@ -57,19 +57,22 @@ class Evaluation:
         return rows if self.greedy.success else [[row[0], *row[2:]] for row in rows]
 
 
-def evaluate(run: Run, seed: int) -> Evaluation:
-    task, showing = run.task, run.showing()
-    if task.world is None or task.referee is None or showing is None:
-        assert isinstance(run.learner, SteppedLearner)
-        return _stepped(task, run.learner, seed)
-    table, is_optimal = task.world.table, run.is_optimal
-    if table.deterministic and isinstance(task.world, MazeWorld):
+def evaluate(task: Task, learner: Learner, showing: Showing | None, seed: int) -> Evaluation:
+    if task.exact and showing:
+        return _refereed(task.exact, learner, showing, seed)
+    assert isinstance(learner, SteppedLearner)
+    return _stepped(task, learner, seed)
+
+
+def _refereed(task: ExactTask, learner: Learner, showing: Showing, seed: int) -> Evaluation:
+    table, is_optimal = task.world.table, task.is_optimal(showing)
+    if table.deterministic and task.world.map:
         verdict = _route_verdict(task, showing.route)
         if verdict.startswith("optimal") and not is_optimal:
             verdict = f"{verdict} from this start, but not from all"
         return Evaluation(verdict, is_optimal, np.array(showing.route.states))
 
-    greedy = play(task, run.learner.policy, seed)
+    greedy = play(task, learner.policy, seed)
     random = play(task, table.random_policy, seed)
     got, best = showing.mean_return, task.referee.best.mean_return
     if is_optimal:
@@ -93,9 +96,8 @@ def evaluate(run: Run, seed: int) -> Evaluation:
     return Evaluation(verdict, is_optimal, greedy.first_walk, greedy_score, random_score, *ceiling)
 
 
-def play(task: Task, policy: Policy | Floats, seed: int, limit: int | None = None) -> Samples:
+def play(task: ExactTask, policy: Policy | Floats, seed: int, limit: int | None = None) -> Samples:
     """As many episodes as fit in a moment. They are cut off at the world's own limit, if any."""
-    assert task.world is not None
     chain, discount = task.world.table.under(policy), task.discount
     limit = limit or task.world.time_limit or min(max(1000, 20 * chain.states), MOST_STEPS // 10)
     typical = sample(chain, 10, limit, discount.gamma, discount.final_gamma, seed).lengths.mean()
@@ -103,10 +105,10 @@ def play(task: Task, policy: Policy | Floats, seed: int, limit: int | None = Non
     return sample(chain, episodes, limit, discount.gamma, discount.final_gamma, seed)
 
 
-def _route_verdict(task: Task, route: Route) -> str:
-    assert isinstance(task.world, MazeWorld) and task.referee is not None
+def _route_verdict(task: ExactTask, route: Route) -> str:
+    assert task.world.map
     best, last = task.referee.best.route, route.states[-1]
-    place = "{},{}".format(*task.world.cells([last])[0])
+    place = "{},{}".format(*task.world.map.cells([last])[0])
     if route.loops:
         return f"loops at {place}"
     if task.world.ending(last) == Ending.CAUGHT:

@@ -4,13 +4,16 @@ Marks fall at step counts that grow geometrically, so any run has a few hundred,
 depend on how it was paced. The referee looks only at marks, so neither does the stop.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.learner import Learner
 from mcterm.learn.memory import record_type
 from mcterm.referee.marking import Showing
-from mcterm.run.task import Task
+from mcterm.run.task import ExactTask, Task
+from mcterm.world.table import Floats
 
 COLUMNS = {
     "steps": "environment steps so far",
@@ -21,7 +24,7 @@ COLUMNS = {
     "greedy_return": "exact expected return of the greedy policy",
     "optimal": "1 if the greedy policy is optimal",
     "coverage": "share of state-action pairs with a return",
-    "error": "root mean square of Q − Q* over those pairs",
+    "error": "root mean square of Q − Q* over all pairs, tried or not",
     "gap": "mean distance between first-visit and every-visit estimates",
     "epsilon": "ε",
 }
@@ -30,27 +33,29 @@ _TOTALS = ("start_episodes", "start_steps", "start_return", "start_wins")
 ROW = record_type("", " ".join([*COLUMNS, *_TOTALS]))
 
 SAMPLED_STATES = 1024
+# Each change by hand begins a close series of marks, so old ones are thinned past this many.
+MOST_ROWS = 4000
+
+
+class Accuracy(NamedTuple):
+    """Over an even sample of the states. A pair with no return counts at its first value."""
+
+    coverage: float
+    error: float  # root mean square of Q − Q*
+    # The mean of |Q − Q*| / |Q*|, which compares across rewards. A pair with no return counts as
+    # wholly wrong, and none as worse than that.
+    relative_error: float
 
 
 class History:
     def __init__(self, task: Task) -> None:
         self._rows: list[tuple[float, ...]] = []
-        self.follow(task)
+        self.follow(task, 0)
 
-    def follow(self, task: Task) -> None:
-        """Measure against `task` from now on."""
-        self._task = task
-        if task.world is not None:
-            table = task.world.table
-            spread = np.linspace(0, table.states - 1, min(table.states, SAMPLED_STATES))
-            self._sample = spread.astype(np.intp)
-            self._exact = task.exact_q(self._sample)
-            self._is_finite = np.isfinite(self._exact)
-            self._exact[~self._is_finite] = 0
-            # Shaping moves every whole return by the same amount, which charts are better without.
-            self._shift = 0.0
-            if task.potential is not None:
-                self._shift = float(task.potential[table.starts] @ table.start_chance)
+    def follow(self, task: Task, since: int) -> None:
+        """Measure against `task` from step `since` on, closely at first."""
+        self._task, self._since = task, since
+        self._sample: tuple[NDArray[np.intp], Floats] | None = None
 
     @property
     def rows(self) -> NDArray[np.void]:
@@ -62,39 +67,54 @@ class History:
     @property
     def next_mark(self) -> int:
         """Where moves are random the referee solves a linear system, so it looks less often."""
-        steps, world = int(self._rows[-1][0]) if self._rows else 0, self._task.world
-        if world is None:
-            return steps + max(200, steps // 12)
-        states = world.table.states
-        if world.table.deterministic:
-            return steps + max(16, states, steps // 12)
-        return steps + max(states * min(4 + states // 4, 4000), steps // 6)
+        steps, table = int(self._rows[-1][0]) if self._rows else 0, self._task.world.table
+        age = max(0, steps - self._since)
+        if table is None:
+            return steps + max(50, age // 20)
+        if table.deterministic:
+            return steps + max(1, table.states // 8, age // 20)
+        return steps + max(table.states * min(4 + table.states // 4, 4000), age // 6)
 
-    def add(self, learner: Learner, showing: Showing | None, optimal: bool) -> None:
+    def add(
+        self, learner: Learner, task: ExactTask | None, showing: Showing | None, optimal: bool
+    ) -> None:
         tally, nan = learner.tally, np.nan
         totals = [float(tally[name]) for name in _TOTALS]
         before = self._rows[-1][len(COLUMNS) :] if self._rows else [0.0] * len(totals)
         begun, *sums = (now - then for now, then in zip(totals, before, strict=True))
         length, earned, success = (total / begun if begun else nan for total in sums)
-        if self._task.world is None:
-            coverage, error, success = float(np.mean(learner.counts > 0)), nan, nan
-        else:
-            coverage, error = self.accuracy(learner)
-            earned += self._shift
+        if not (self._task.exact or tally["wins"]):
+            success = nan
+        if task and task.potential is not None:
+            # Shaping moves every whole return by the same amount, which charts are better without.
+            table = task.world.table
+            earned += float(task.potential[table.starts] @ table.start_chance)
+        coverage, error, _ = self.accuracy(learner, task)
         greedy_return = showing.mean_return if showing else nan
         self._rows.append((
             learner.steps, learner.episodes, length, earned, success, greedy_return, optimal,
             coverage, error, _visit_gap(learner), learner.epsilon, *totals,
         ))  # fmt: skip
+        if len(self._rows) > MOST_ROWS:
+            del self._rows[1 : MOST_ROWS // 2 : 2]
 
-    def accuracy(self, learner: Learner) -> tuple[float, float]:
-        """Coverage and error, over an even sample of the states."""
-        tried = learner.counts.take(self._sample, axis=0) > 0
-        judged = tried & self._is_finite
-        misses = ((learner.q.take(self._sample, axis=0) - self._exact) * judged).ravel()
-        count = int(np.count_nonzero(judged))
-        error = float(np.sqrt(misses @ misses / count)) if count else np.nan
-        return int(np.count_nonzero(tried)) / tried.size, error
+    def accuracy(self, learner: Learner, task: ExactTask | None) -> Accuracy:
+        if task is None:
+            return Accuracy(
+                np.count_nonzero(learner.counts) / max(1, learner.counts.size), np.nan, np.nan
+            )
+        if self._sample is None:
+            states = task.world.table.states
+            spread = np.linspace(0, states - 1, min(states, SAMPLED_STATES)).astype(np.intp)
+            self._sample = spread, task.exact_q(spread)
+        spread, exact = self._sample
+        tried, judged = learner.counts.take(spread, axis=0) > 0, np.isfinite(exact)
+        if not judged.any():
+            return Accuracy(float(tried.mean()), np.nan, np.nan)
+        misses = abs(learner.q.take(spread, axis=0) - exact)[judged]
+        shares = np.where(tried[judged], np.minimum(misses / (abs(exact[judged]) + 1e-9), 1), 1)
+        error = float(np.sqrt(misses @ misses / len(misses)))
+        return Accuracy(float(tried.mean()), error, float(shares.mean()))
 
 
 def _visit_gap(learner: Learner) -> float:

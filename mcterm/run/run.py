@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,15 +19,15 @@ from mcterm.learn.table_learner import TableLearner
 from mcterm.present.explaining import counted_updates
 from mcterm.referee.marking import Showing
 from mcterm.run.carrying import carried_over
+from mcterm.run.evaluation import Evaluation, evaluate
 from mcterm.run.history import COLUMNS, History
+from mcterm.run.setting_up import have_same_returns, make_task, new_learner
 from mcterm.run.source import Source
-from mcterm.run.task import make_task
-from mcterm.world.maze_world import MazeWorld
+from mcterm.run.task import ExactTask
 from mcterm.world.table import Floats
 
 if TYPE_CHECKING:
     from mcterm.analysis.doctor import Finding
-    from mcterm.run.evaluation import Evaluation
 
 # Long enough that Python's share is nothing, short enough that a pause or a quit feels instant.
 BATCH_SECONDS = 0.025
@@ -68,10 +68,9 @@ class Run:
     ) -> None:
         self.settings, self.has_prior = settings, initial_q is not None
         self.task = make_task(source, settings, has_prior=self.has_prior)
-        if self.task.world is None and self.has_prior:
-            raise McTermError(f"{source.name} has no fixed set of states for an initial_q array")
-        first_q = self.task.first_q(initial_q) if self.task.world else None
-        self.learner = self.task.new_learner(first_q)
+        self.learner = new_learner(self.task, self.task.first_q(initial_q))
+        # A watched run goes on unmarked while the referee is still solving a large world.
+        self.waits_for_referee = True
         self.log = History(self.task)
         self.changes: list[Change] = []
         self.seconds = 0.0
@@ -116,7 +115,7 @@ class Run:
                 return self
             if progress and progress():
                 return self
-        if until_optimal and self.task.referee:
+        if until_optimal and self.task.exact:
             self.stop = Stop.OPTIMAL if self.is_optimal else Stop.LIMIT
         else:
             self.stop = Stop.BUDGET
@@ -144,11 +143,11 @@ class Run:
         """Add to the history if a mark is due."""
         if self.steps < self.log.next_mark:
             return False
-        world = self.task.world
-        worth_a_look = world is not None and not self.learner.has_no_idea(world.table.starts)
+        exact = self.exact
+        worth_a_look = exact and not self.learner.has_no_idea(exact.world.table.starts)
         showing = self.showing() if worth_a_look else None
         optimal = self.task.is_optimal(showing)
-        self.log.add(self.learner, showing, optimal)
+        self.log.add(self.learner, exact, showing, optimal)
         return optimal
 
     def retune(self, settings: Settings, source: Source | None = None) -> None:
@@ -163,17 +162,16 @@ class Run:
         old, source = self.task, source or self.task.source
         if not differences and source == old.source:
             return
-        task = make_task(source, settings, has_prior=self.has_prior)
-        if task.world is None or task.has_same_returns(old):
+        task = make_task(source, settings, has_prior=self.has_prior, before=old)
+        if not (task.exact and old.exact) or have_same_returns(task, old):
             self.learner.retune(task.settings)
         else:
-            q, counts = carried_over(old, self.learner, task)
-            learner = task.new_learner(q)
+            q, counts = carried_over(old.exact, self.learner, task.exact)
+            learner = new_learner(task, q)
             assert isinstance(learner, TableLearner)
             learner.inherit(self.learner, counts)
             self.learner = learner
         self.settings, self.task = settings, task
-        self.log.follow(task)
         edits = ["maze edited"] * (source != old.source)
         self.note(", ".join(edits + [f"{dashed(n)} {spelled(v)}" for n, v in differences.items()]))
 
@@ -206,17 +204,21 @@ class Run:
 
     def note(self, what: str) -> None:
         self.changes = [*self.changes[1 - MAX_CHANGES :], Change(self.steps, what)]
+        self.log.follow(self.task, self.steps)
+
+    @property
+    def exact(self) -> ExactTask | None:
+        """The task, if its exact answer can be had now."""
+        return self.task.exact if self.task.is_solved or self.waits_for_referee else None
 
     def showing(self) -> Showing | None:
         """The referee's view of the greedy policy. It is good until the next training."""
         learner, referee = self.learner, self.task.referee
         return referee.showing(learner.greedy_action, lambda: learner.policy) if referee else None
 
-    def evaluate(self, seed: int = 0) -> "Evaluation":
+    def evaluate(self, seed: int = 0) -> Evaluation:
         """Try the greedy policy out. Training and its random numbers are not touched."""
-        from mcterm.run.evaluation import evaluate
-
-        return evaluate(self, seed)
+        return evaluate(self.task, self.learner, self.showing(), seed)
 
     def diagnose(self) -> "list[Finding]":
         from mcterm.analysis.doctor import diagnose
@@ -244,10 +246,10 @@ class Run:
     @property
     def step_allowance(self) -> int:
         """Where a run with no budget gives up."""
-        world = self.task.world
-        if world is None:
+        table = self.task.world.table
+        if table is None:
             return 10**6
-        millions, settings = max(500, world.table.states), self.task.settings
+        millions, settings = max(500, table.states), self.task.settings
         # This method needs about states × the route's length, which a cap would cut short.
         is_uncapped = (settings.update, settings.starts) == ("best", "frontier")
         return (millions if is_uncapped else min(millions, 30_000)) * 10**6
@@ -271,39 +273,36 @@ class Run:
     @property
     def q(self) -> Floats:
         """In the world's shape, with an axis of actions last. NaN where there is no value."""
-        q, untried = self.learner.q.copy(), self.learner.counts == 0
-        if not self.learner.trusts_first_values:
-            q[untried] = np.nan
-        return self._arranged(q)
+        return self.task.world.arrange(self.q_by_state)
+
+    @property
+    def q_by_state(self) -> Floats:
+        is_known = self.learner.trusts_first_values | (self.learner.counts > 0)
+        return np.where(is_known, self.learner.q, np.nan)
 
     @property
     def exact_q(self) -> Floats | None:
-        return self._arranged(self.task.exact_q()) if self.task.referee else None
+        return self.task.world.arrange(self.task.exact.exact_q()) if self.task.exact else None
 
     @property
     def visits(self) -> Floats:
-        return self._arranged(self.learner.counts.copy(), 0)
+        return self.task.world.arrange(self.learner.counts.copy(), 0)
 
     @property
     def policy(self) -> NDArray[np.int64]:
         """The greedy action in the world's shape; -1 where the robot never has to choose."""
-        return self._arranged(self.learner.policy.astype(np.int64), -1)
+        return self.task.world.arrange(self.learner.policy.astype(np.int64), -1)
 
     @property
     def path(self) -> NDArray[np.int32]:
         """The (row, col) of each cell on the greedy route. Empty unless the world is a maze."""
-        world, showing = self.task.world, self.showing()
-        if showing is None or not isinstance(world, MazeWorld):
-            return np.empty((0, 2), np.int32)
-        return world.cells(showing.path)
+        map, showing = self.task.world.map, self.showing()
+        return map.cells(showing.path) if map and showing else np.empty((0, 2), np.int32)
 
     @property
     def history(self) -> NDArray[np.void]:
         """A structured array with a row for each mark, and the fields of `history.COLUMNS`."""
         return self.log.rows[list(COLUMNS)].astype([(name, float) for name in COLUMNS])
-
-    def _arranged(self, by_state: NDArray[Any], fill: float = np.nan) -> NDArray[Any]:
-        return self.task.world.arrange(by_state, fill) if self.task.world else by_state
 
     def __repr__(self) -> str:
         name, stop = self.task.source.name, self.stop or "not stopped"

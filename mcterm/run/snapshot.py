@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.settings import Settings
-from mcterm.present.scale import steady_scale
+from mcterm.run.scale import steady_scale
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The first frame is drawn before SciPy and the learner have loaded.
     from mcterm.referee.routes import Route
     from mcterm.run.run import Change, Run
-    from mcterm.run.task import Task
+    from mcterm.run.task import ExactTask, Optimum, Task
     from mcterm.world.table import Floats
 
 LAYERS = {
@@ -24,11 +24,15 @@ LAYERS = {
     "spread": "best Q − worst",
     "error": "error against Q*",
 }
+# Where moves are random, marking a larger world afresh for each frame would slow training.
+_MARKED_LIVE = 300
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     task: "Task"
+    # The task again once the referee has solved it. Only then can its answers be had at once.
+    exact: "ExactTask | None"
     settings: Settings  # as chosen; the task has them resolved
     method: str
     tally: np.void
@@ -47,23 +51,26 @@ class Snapshot:
     coverage: float
     error: float
     seconds: float
-    _layers: dict[str, NDArray[Any]] = field(default_factory=dict)
+    _layers: dict[object, NDArray[Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, run: "Run") -> "Snapshot":
-        learner, world, showing, rows = run.learner, run.task.world, run.showing(), run.log.rows
-        earned, is_optimal, error, path = np.nan, False, np.nan, []
-        if world and showing:
-            error = run.log.accuracy(learner)[1]
-            if world.table.deterministic or world.table.states <= 300:
-                earned, is_optimal = showing.mean_return, run.task.is_optimal(showing)
-            elif len(rows):  # solving afresh for each frame would slow training
+        learner, exact, rows = run.learner, run.exact, run.log.rows
+        showing = run.showing() if exact else None
+        earned, is_optimal, success, path = np.nan, False, np.nan, []
+        if exact and showing:
+            world, table = exact.world, exact.world.table
+            if table.deterministic or table.states <= _MARKED_LIVE:
+                earned, is_optimal = showing.mean_return, exact.is_optimal(showing)
+                success = showing.success
+            elif len(rows):
                 earned, is_optimal = rows["greedy_return"][-1], bool(rows["optimal"][-1])
             # Where moves slip, the route of a policy that is still lost says nothing.
-            if is_optimal or showing.route.won or world.table.deterministic:
-                path = showing.path if hasattr(world, "maze") else []
+            if world.map and (is_optimal or showing.route.won or table.deterministic):
+                path = showing.path
         return cls(
             task=run.task,
+            exact=exact,
             settings=run.settings,
             method=run.method,
             tally=learner.tallies.copy()[0],
@@ -77,12 +84,16 @@ class Snapshot:
             route=showing.route if showing else None,
             path=path,
             greedy_return=earned,
-            success=showing.success if showing and world and not world.can_repeat else np.nan,
+            success=success,
             is_optimal=is_optimal,
             coverage=np.count_nonzero(learner.counts) / max(1, learner.counts.size),
-            error=error,
+            error=run.log.accuracy(learner, exact).error,
             seconds=run.seconds,
         )
+
+    @property
+    def optimum(self) -> "Optimum | None":
+        return self.exact.optimum if self.exact else None
 
     @cached_property
     def solved_at(self) -> float | None:
@@ -101,33 +112,39 @@ class Snapshot:
 
     def layer(self, name: str) -> NDArray[Any]:
         """One of LAYERS in the world's shape, NaN where nothing is known."""
+        return self.task.world.arrange(self.by_state(name))
+
+    def by_state(self, name: str) -> NDArray[Any]:
         if name not in self._layers:
-            assert self.task.world is not None
-            self._layers[name] = self.task.world.arrange(self._by_state(name).astype(np.float32))
+            self._layers[name] = self._by_state(name).astype(np.float32)
         return self._layers[name]
 
-    def grid(self, name: str, phase: int | None = None) -> NDArray[Any]:
-        """A maze's layer by cell, with moves in the maze's own order.
+    def grid(self, name: str, variant: int | None = None) -> NDArray[Any]:
+        """A layer on the world's map, with moves in the maze's own order.
 
-        With guards it is the layer at `phase`, or with none given its highest over all phases.
+        Given the robot's variant, it is that variant's policy, or the best values of its sheet.
         """
-        world: Any = self.task.world
-        layer = self.layer(name)
-        if len(world.shape) > 2:
-            layer = np.fmax.reduce(layer, axis=2) if phase is None else layer[:, :, phase]
-        if world.directions == tuple(range(4)) or name not in ("actions", "policy"):
-            return layer
-        if name == "actions":
-            return layer[..., np.argsort(world.directions)]
-        actions = np.nan_to_num(layer, nan=4).astype(int)
-        return np.asarray(np.take([*world.directions, np.nan], actions))
+        map = self.task.world.map
+        assert map is not None
+        is_policy = name == "policy"
+        if map.variant is None:
+            variant = None
+        key = name, variant if is_policy or variant is None else map.sheet_of(variant)
+        if key not in self._layers:
+            values = self.by_state(name)
+            if is_policy:
+                aims = np.array([*map.directions, np.nan], np.float32)
+                values = aims.take(np.nan_to_num(values, nan=len(aims)).astype(int), mode="clip")
+            elif name == "actions" and map.directions:
+                values = values[:, np.argsort(map.directions)]
+            self._layers[key] = map.by_cell(values, variant, exact=is_policy)
+        return self._layers[key]
 
-    def arrows(self, phase: int) -> NDArray[np.int8]:
-        """The greedy move in each cell of a maze, or -1."""
-        name = f"arrows {phase}"
-        if name not in self._layers:
-            self._layers[name] = np.fmax(self.grid("policy", phase), -1).astype(np.int8)
-        return self._layers[name]
+    def arrows(self, variant: int) -> NDArray[np.int8]:
+        """The greedy move in each cell of the map, or -1."""
+        if (key := ("arrows", variant)) not in self._layers:
+            self._layers[key] = np.fmax(self.grid("policy", variant), -1).astype(np.int8)
+        return self._layers[key]
 
     def scale(self, name: str, previous: tuple[float, float] | None = None) -> tuple[float, float]:
         """Bounds for a layer's colours.
@@ -136,17 +153,16 @@ class Snapshot:
         """
         if name == "policy":
             return 0.0, self.q.shape[1] - 1.0
-        if name == "value" and self.task.settings.starts == "frontier":
-            return self.task.value_range
-        layer = self.layer(name).ravel()
-        return steady_scale(layer[:: len(layer) // 8192 // 2 * 2 + 1], previous)
+        if name == "value" and self.optimum and self.task.settings.starts == "frontier":
+            return self.optimum.value_range
+        values = self.by_state(name).ravel()
+        return steady_scale(values[:: len(values) // 8192 // 2 * 2 + 1], previous)
 
     @cached_property
     def route_cells(self) -> NDArray[np.int32]:
-        """The greedy route in a maze."""
-        world: Any = self.task.world
-        states = np.array([] if self.has_no_idea else self.path, np.intp)
-        return np.asarray(world.cells(states))
+        """The greedy route on the map."""
+        assert self.task.world.map is not None
+        return self.task.world.map.cells([] if self.has_no_idea else self.path)
 
     def _by_state(self, name: str) -> NDArray[Any]:
         # A prior, or a value kept from before an edit, is worth seeing though it has no visits.
@@ -168,7 +184,7 @@ class Snapshot:
         if name == "spread":
             return np.asarray(_across(np.fmax, q) - _across(np.fmin, q))
         if name == "error":
-            exact = self.task.exact_q()
+            exact = self.exact.exact_q() if self.exact else np.full_like(q, np.nan)
             is_judged = np.isfinite(exact) & (self.counts > 0)
             return _across(np.fmax, np.where(is_judged, abs(q - exact), np.nan))
         return q

@@ -43,7 +43,8 @@ def save_run(
 
 def _map(run: Run) -> NDArray[np.uint32]:
     """A checksum of where each move leads. An environment may be made differently each time."""
-    moves = run.task.world.table.next_state if run.task.world else ()
+    table = run.task.world.table
+    moves = table.next_state if table else ()
     return np.array([zlib.crc32(np.ascontiguousarray(moves, "<u4").data)], "<u4")
 
 
@@ -96,6 +97,7 @@ def revive(
         raise McTermError(f"{path}: {error}") from None
     run.identity, run.seconds = header.identity, header.seconds
     run.changes = [Change(*change) for change in header.changes]
+    run.log.follow(run.task, max((steps for steps, _ in header.changes), default=0))
     run.stop = Stop(header.stop) if header.stop in list(Stop) else None
     return run
 

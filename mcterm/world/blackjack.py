@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from mcterm.world.model import Ending, World
+from mcterm.world.model import Ending, TableWorld
 from mcterm.world.table import Table
 
 STICK, HIT = range(2)
@@ -23,7 +23,7 @@ Hand = tuple[int, int]  # sum and ace
 
 
 @dataclass(frozen=True, eq=False)
-class BlackjackWorld(World):
+class BlackjackWorld(TableWorld):
     @property
     def axes(self) -> tuple[str, ...]:
         return "sum", "dealer", "ace"

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from contextlib import closing
 from typing import Any
 
 import gymnasium as gym
@@ -13,7 +14,8 @@ from mcterm.errors import McTermError
 from mcterm.maze.model import Maze, Tile
 from mcterm.world.blackjack import blackjack_world
 from mcterm.world.maze_world import MOVE_NAMES, MazeWorld
-from mcterm.world.model import Ending, World, number_states
+from mcterm.world.model import Ending, TableWorld, World, number_states
+from mcterm.world.stepped import SteppedWorld
 from mcterm.world.table import Table
 
 Env = gym.Env[Any, Any]
@@ -40,7 +42,13 @@ def make_env(env_id: str, options: Mapping[str, Any]) -> Env:
     return env
 
 
-def table_world(env: Env) -> World | None:
+def gym_world(env_id: str, options: Mapping[str, Any], buckets: int, seed: int) -> World:
+    with closing(make_env(env_id, options)) as env:
+        known = table_world(env)
+    return known or SteppedWorld(make_env(env_id, options), buckets, seed)
+
+
+def table_world(env: Env) -> TableWorld | None:
     """The world that `env` plays out, if that can be known without playing."""
     game, spec = env.unwrapped, env.spec
     if spec and spec.additional_wrappers:
@@ -60,7 +68,7 @@ def table_world(env: Env) -> World | None:
     if maze is None:
         names = _TAXI_ACTIONS if isinstance(game, TaxiEnv) else map(str, range(table.actions))
         shape = (int(game.observation_space.n),)
-        return World(table, shape, position, endings, tuple(names), limit)
+        return TableWorld(table, shape, position, endings, tuple(names), limit)
     moves = tuple(MOVE_NAMES[direction] for direction in directions)
     return MazeWorld(
         table, maze.tiles.shape, position, endings, moves, limit,

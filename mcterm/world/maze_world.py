@@ -1,8 +1,9 @@
 """A maze, its rewards and its slip, turned into a table."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,8 @@ from mcterm.errors import McTermError
 from mcterm.maze.model import MOVES, Cell, Maze, Tile
 from mcterm.maze.route import survey
 from mcterm.world.guards import patrols
-from mcterm.world.model import Ending, World, number_states
+from mcterm.world.maps import Map
+from mcterm.world.model import Ending, TableWorld, number_states
 from mcterm.world.table import Floats, Table
 
 MOVE_NAMES = ("up", "right", "down", "left")
@@ -34,12 +36,12 @@ class Physics:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class MazeWorld(World):
+class MazeWorld(TableWorld, Map):
     """A world that can be drawn as a maze. Its shape is (rows, cols), then the guards' phase."""
 
     maze: Maze
     physics: Physics | None = None  # None where Gymnasium sets the rules
-    directions: tuple[int, ...] = (0, 1, 2, 3)  # which of MOVES each action aims for
+    directions: tuple[int, ...] = (0, 1, 2, 3)
     patrols: NDArray[np.int32] = field(default_factory=lambda: np.empty((1, 0), np.int32))
 
     @property
@@ -47,16 +49,23 @@ class MazeWorld(World):
         return ("row", "col", "phase")[: len(self.shape)]
 
     @property
+    def rules(self) -> dict[str, Any]:
+        return asdict(self.physics) if self.physics else {}
+
+    @property
     def phases(self) -> int:
         return len(self.patrols)
 
     @cached_property
     def place(self) -> NDArray[np.int32]:
-        """The cell of each state, as `row * cols + col`."""
         return self.position // self.phases if self.phases > 1 else self.position
 
-    def cells(self, states: NDArray[np.integer] | list[int]) -> NDArray[np.int32]:
-        return np.stack(np.divmod(self.place[states], self.maze.cols), axis=-1)
+    @cached_property
+    def variant(self) -> NDArray[np.int32] | None:
+        return self.position % self.phases if self.phases > 1 else None
+
+    def variant_name(self, variant: int) -> str:
+        return f"phase {variant}" if self.phases > 1 else ""
 
     def phase(self, state: int) -> int:
         return int(self.position[state]) % self.phases
@@ -64,22 +73,9 @@ class MazeWorld(World):
     def guards(self, state: int) -> list[Cell]:
         return [divmod(cell, self.maze.cols) for cell in self.patrols[self.phase(state)].tolist()]
 
-    def state_at(self, cell: Cell, phase: int = 0) -> int | None:
-        """The live state in `cell`, if the robot can be there."""
-        state = int(self.numbers[(*cell, phase)[: len(self.shape)]])
+    def state_at(self, cell: Cell, variant: int = 0) -> int | None:
+        state = int(self.numbers[(*cell, variant)[: len(self.shape)]])
         return state if state >= 0 else None
-
-    def distance_to(self, *tiles: Tile) -> tuple[Floats, Floats]:
-        """Taxicab distance to the nearest such tile from each state, and one move further on.
-
-        It ignores walls, so it is a hint that anyone could read off the picture, not an answer.
-        """
-        away = np.pad(~np.isin(self.maze.tiles, tiles), 1, constant_values=True)
-        distance = np.asarray(distance_transform_cdt(away, metric="taxicab"), float)
-        rows, cols = self.cells(np.arange(self.table.states)).T + 1
-        steps = [MOVES[direction] for direction in self.directions]
-        ahead = [distance[rows + down, cols + right] for down, right in steps]
-        return distance[rows, cols], np.stack(ahead, axis=1)
 
 
 def maze_world(maze: Maze, physics: Physics | None = None) -> MazeWorld:

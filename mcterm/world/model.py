@@ -1,6 +1,6 @@
-"""A table together with what its states stand for."""
+"""What a world is, and a table together with what its states stand for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import depth_first_order
 
+from mcterm.world.maps import Map
 from mcterm.world.table import Floats, Table
 
 
@@ -21,22 +22,52 @@ class Ending(IntEnum):
     OTHER = 4
 
 
-@dataclass(frozen=True, eq=False)
 class World:
+    """States, actions and outcomes. Ask a world what it can do, and never what kind it is."""
+
+    # Its rules in full. They let episodes run compiled and begin anywhere, and the referee work.
+    table: Table | None = None
+    action_names: tuple[str, ...]
+    time_limit: int | None = None  # Gymnasium's own, if it has one
+    can_repeat: bool = True  # whether an episode can come back to a state
+    notes: tuple[str, ...] = ()  # what a user should know of how it was opened
+
+    @property
+    def map(self) -> Map | None:
+        """Its states on the cells of a maze, if it can be drawn as one."""
+        return self if isinstance(self, Map) else None
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """The settings that it was built from, with their defaults filled in."""
+        return {}
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        """What each number of a state's label is called."""
+        return ("state",)
+
+    def labels(self, states: int) -> NDArray[np.integer[Any]]:
+        """A row for each of the first `states`, with a column for each of the axes."""
+        raise NotImplementedError
+
+    def arrange(self, by_state: NDArray[Any], fill: float = np.nan) -> NDArray[Any]:
+        """Lay out an array with a row for each live state, as people would index it."""
+        return by_state
+
+
+@dataclass(frozen=True, eq=False)
+class TableWorld(World):
     """Each state is a position in an array of `shape`, which is how people would index it."""
 
-    table: Table
+    table: Table = field()
     shape: tuple[int, ...]
     position: NDArray[np.int32]  # of each state, live or not, in the flattened shape
     endings: NDArray[np.uint8]  # of each state that ends the episode
     action_names: tuple[str, ...]
-    time_limit: int | None = None  # Gymnasium's own, if it has one
-    can_repeat: bool = True  # whether an episode can come back to a state
-
-    @property
-    def axes(self) -> tuple[str, ...]:
-        """What each index of `shape` is called."""
-        return ("state",)
+    time_limit: int | None = None
+    can_repeat: bool = True
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def live_position(self) -> NDArray[np.int32]:
@@ -56,8 +87,10 @@ class World:
         index = tuple(map(int, np.unravel_index(self.position[state], self.shape)))
         return index if len(index) > 1 else index[0]
 
+    def labels(self, states: int) -> NDArray[np.integer[Any]]:
+        return np.transpose(np.unravel_index(self.position[:states], self.shape))
+
     def arrange(self, by_state: NDArray[Any], fill: float = np.nan) -> NDArray[Any]:
-        """Lay out an array with a row for each live state in this world's shape."""
         tail = by_state.shape[1:]
         arranged = np.full((int(np.prod(self.shape)), *tail), fill, by_state.dtype)
         arranged[self.live_position] = by_state

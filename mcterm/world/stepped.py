@@ -9,6 +9,7 @@ from gymnasium import Env, spaces
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
+from mcterm.world.model import World
 
 Key = Any  # a tuple of whole numbers
 
@@ -17,7 +18,7 @@ PROBE_STEPS = 4000
 _WORD = 2**64
 
 
-class SteppedWorld:
+class SteppedWorld(World):
     """Each continuous number is cut into `buckets` ranges, found by a random probe.
 
     The inner ranges are equal and span the probe's quartiles widened by half their distance on
@@ -27,6 +28,9 @@ class SteppedWorld:
     def __init__(self, env: Env[Any, Any], buckets: int, seed: int) -> None:
         assert isinstance(env.action_space, spaces.Discrete)
         self.env, self.actions = env, int(env.action_space.n)
+        self.action_names = tuple(map(str, range(self.actions)))
+        # The state of each key, in the order that they were met.
+        self.numbers: dict[Key, int] = {}
         first = int(env.action_space.start)
         self.step: Callable[[int], Any] = (
             (lambda action: env.step(action + first)) if first else env.step
@@ -45,6 +49,13 @@ class SteppedWorld:
             self._edges = (low + high)[:, None] / 2 + np.outer(high - low, spread)
         self.key = self._keyer()
         env.reset(seed=seed)
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        return tuple(f"observed_{number}" for number in range(self.key_length))
+
+    def labels(self, states: int) -> NDArray[np.integer[Any]]:
+        return np.array(list(self.numbers)[:states], np.int64).reshape(states, self.key_length)
 
     def reset(self) -> Key:
         return self.key(self.env.reset()[0])

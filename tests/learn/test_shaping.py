@@ -36,7 +36,10 @@ def test_in_a_complete_return_the_bonuses_sum_to_minus_the_potential():
 
 def test_a_plain_distance_penalty_does_change_the_optimum():
     task = mcterm.open_run(maze(f"HS{'.' * 40}G"), pit_reward=-50).task
-    table, distance = task.world.table, task.world.distance_to(Tile.GOAL)[0]
+    table, distance = (
+        task.world.table,
+        task.world.distance_to(task.world.table.states, Tile.GOAL)[0],
+    )
     penalised = replace(table, reward=table.reward - 0.05 * distance[:, None])
     assert task.referee.best.route.won
     assert not Referee(penalised, task.discount).best.route.won

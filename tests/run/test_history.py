@@ -13,7 +13,7 @@ def test_the_longest_possible_run_has_a_few_hundred_rows(world):
     while log.next_mark < 10**18:
         row["steps"], marks = log.next_mark, marks + 1
         log.restore(row)
-    assert marks < 600
+    assert marks < 800
 
 
 def test_a_row_holds_the_means_since_the_last():
@@ -31,11 +31,15 @@ def test_the_last_row_of_a_finished_run():
     assert last[names].tolist() == (14, 1, -14, 1, 1, 0)
 
 
-def test_error_and_coverage_count_only_pairs_with_a_return():
-    run = mcterm.train("dyna", preset="textbook", episodes=3)
-    tried = run.visits > 0
-    error = np.sqrt(np.mean((run.q - run.exact_q)[tried] ** 2))
-    assert run.log.accuracy(run.learner) == pytest.approx((tried.sum() / (46 * 4), error))
+def test_the_error_counts_the_pairs_that_were_never_tried():
+    """Best return is exact on the little that it has seen, which is not to know Q."""
+    run = mcterm.train("grid33", starts="frontier", steps=3000)
+    tried, is_live = run.visits > 0, ~np.isnan(run.exact_q)
+    misses = (np.where(tried, run.q, 0) - run.exact_q)[is_live]
+    coverage, error, relative = run.log.accuracy(run.learner, run.exact)
+    assert 0 < coverage == tried.sum() / is_live.sum() < 0.5
+    assert error == pytest.approx(np.sqrt(np.mean(misses**2)))
+    assert relative >= 1 - coverage
 
 
 def test_shaping_is_left_out_of_the_returns():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from rich.terminal_theme import TerminalTheme
 
-from mcterm.present.scale import steady_scale
+from mcterm.run.scale import steady_scale
 from mcterm.ui.look import Ink
 from mcterm.ui.look.ascii_only import to_ascii
 from mcterm.ui.look.palette import palette

@@ -10,10 +10,10 @@ __all__ = ["Finding", "diagnose"]
 
 def diagnose(run: Run) -> list[Finding]:
     """The finding to act on comes first. A healthy run has none."""
-    if run.task.world is None:
+    if run.task.exact is None:
         found = list(training.too_many_buckets(run))
     else:
-        found = _examined(Patient(run)) if run.task.has_route else []
+        found = _examined(Patient(run)) if run.task.has_route and run.exact else []
     trimmed = (_without_what_holds(finding, run) for finding in found)
     return [finding for finding in trimmed if finding.fix]
 

@@ -23,8 +23,9 @@ class Patient:
     """A run on a world with a table."""
 
     def __init__(self, run: Run) -> None:
-        task, showing = run.task, run.showing()
-        assert task.world and task.referee and showing and isinstance(run.learner, TableLearner)
+        task, showing = run.task.exact, run.showing()
+        assert task and showing and isinstance(run.learner, TableLearner)
+        self.task = task
         self.run, self.learner, self.tally = run, run.learner, run.learner.tally
         self.world, self.table, self.settings = task.world, task.world.table, task.settings
         self.greedy, self.best = showing, task.referee.best
@@ -36,7 +37,7 @@ class Patient:
 
     @property
     def probe(self) -> Probe:
-        return probe(self.run.task)
+        return probe(self.task)
 
     @cached_property
     def coverage(self) -> float:

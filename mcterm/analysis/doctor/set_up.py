@@ -6,16 +6,15 @@ from mcterm.analysis.doctor.cures import far_sighted_gamma, short_limit, small_d
 from mcterm.analysis.doctor.finding import Finding
 from mcterm.analysis.doctor.patient import Patient
 from mcterm.words import count, figure
-from mcterm.world.maze_world import MazeWorld
 
 _USUAL_REWARDS = dict.fromkeys(f"{name}_reward" for name in ("step", "goal", "pit", "cliff", "mud"))
 
 
 def wrong_optimum(patient: Patient) -> Iterator[Finding]:
     best, world = patient.best, patient.world
-    if not isinstance(world, MazeWorld) or world.physics is None:
+    if not world.rules:
         return
-    route, physics = best.route, world.physics
+    route, rules = best.route, world.rules
     if route.won or best.success > 0.5:
         return
     if route.loops:
@@ -24,8 +23,8 @@ def wrong_optimum(patient: Patient) -> Iterator[Finding]:
         yield Finding(
             "wandering",
             "The rewards make it best never to arrive",
-            f"A step pays {figure(physics.step_reward)}{more} and the goal "
-            f"{figure(physics.goal_reward)}, so the optimal policy walks in circles.",
+            f"A step pays {figure(rules['step_reward'])}{more} and the goal "
+            f"{figure(rules['goal_reward'])}, so the optimal policy walks in circles.",
             "Make each step cost something, and the goal no more than a step.",
             _USUAL_REWARDS,
         )
