@@ -1,11 +1,23 @@
 """The one error meant for display, and the way users' text is made safe to show."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class McTermError(Exception):
     """Bad input. The message is one line that names the cause and is safe to print."""
 
     def __init__(self, message: str) -> None:
         super().__init__(printable(message))
+
+
+@contextmanager
+def out_of_memory() -> Iterator[None]:
+    """Reports running out of memory as the error that it is to a user."""
+    try:
+        yield
+    except MemoryError:
+        raise McTermError("out of memory; try a smaller world, or close other programs") from None
 
 
 def printable(text: str) -> str:

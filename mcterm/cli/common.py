@@ -4,10 +4,11 @@ import argparse
 import json
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mcterm.errors import McTermError, printable
+from mcterm.errors import McTermError, out_of_memory, printable
 
 if TYPE_CHECKING:
     from mcterm.maze.model import Cell, Maze
@@ -71,12 +72,21 @@ def complain(error: McTermError) -> None:
     print(f"mcterm: {error}", file=sys.stderr)
 
 
-def each_world(names: Iterable[str], answer: Callable[[str], Answer], *, as_json: bool) -> int:
+def each_world(
+    names: Sequence[str],
+    answer: Callable[[str], Answer],
+    *,
+    as_json: bool,
+    must_stop: Callable[[], object] = bool,
+) -> int:
     """Print an answer for each name, carrying on past bad ones. Returns the worst status."""
     worst = DONE
     for name in names:
         try:
-            status, fields, text = answer(name)
+            # An environment or an agent may print, and standard output is for the answer.
+            with out_of_memory(), redirect_stdout(sys.stderr):
+                status, fields, text = answer(name)
+                line = json.dumps({"world": name} | finite(fields())) if as_json else text()
         except McTermError as error:
             status = BAD_INPUT
             if as_json:
@@ -84,7 +94,9 @@ def each_world(names: Iterable[str], answer: Callable[[str], Answer], *, as_json
             else:
                 complain(error)
         else:
-            line = json.dumps({"world": name} | finite(fields())) if as_json else text()
-            print(line, flush=True)
+            is_spaced = not as_json and len(names) > 1
+            print(line, end="\n\n" if is_spaced else "\n", flush=True)
         worst = max(worst, status)
+        if must_stop():
+            break
     return worst

@@ -13,7 +13,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from mcterm.cli.common import BAD_INPUT, complain
-from mcterm.errors import McTermError
+from mcterm.errors import McTermError, out_of_memory
+from mcterm.learn.settings import SPECS, dashed
 
 # Each is a module of this package with `add_arguments` and `execute`, imported only when used.
 COMMANDS = {
@@ -28,6 +29,8 @@ COMMANDS = {
 }
 INTERRUPTED = 130
 BROKEN_PIPE = 141
+_SWITCHES = {f"--{dashed(name)}" for name, spec in SPECS.items() if spec.kind is bool}
+_NEGATIVE, _BARE_FLAG = re.compile(r"-\.?\d"), re.compile(r"--[\w-]+")
 _ON_OR_OFF = re.compile(r"((on|off|true|false),?)+", re.IGNORECASE)
 _IN_ASCII = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "×": "x", "±": "+/-", "∞": "inf"}
 _IN_ASCII |= dict.fromkeys("–−", "-")
@@ -38,14 +41,20 @@ class Parser(argparse.ArgumentParser):
         raise McTermError(f"{message} (see {self.prog} --help)")
 
     def parse(self, arguments: list[str]) -> argparse.Namespace:
-        """A switch may be followed by on or off, but must not swallow a WORLD."""
-        optional = (action for action in self._actions if action.nargs == "?")
-        switches = {flag for action in optional if action.const for flag in action.option_strings}
-        spelled_out = [
-            f"{word}=on" if word in switches and not _ON_OR_OFF.fullmatch(following) else word
-            for word, following in zip(arguments, [*arguments[1:], ""], strict=False)
-        ]
-        return self.parse_intermixed_args(spelled_out)
+        """Joins flags to their values where argparse would guess wrong.
+
+        A switch may be followed by on or off, but must not swallow a WORLD. And -1e3 or -1,-2 is
+        a value, not a flag.
+        """
+        words: list[str] = []
+        for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
+            if word in _SWITCHES and not _ON_OR_OFF.fullmatch(following):
+                words.append(f"{word}=on")
+            elif _NEGATIVE.match(word) and words and _BARE_FLAG.fullmatch(words[-1]):
+                words[-1] += f"={word}"
+            else:
+                words.append(word)
+        return self.parse_intermixed_args(words)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,7 +68,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="spell")
     try:
         try:
-            return _dispatch(arguments)
+            with out_of_memory():
+                return _dispatch(arguments)
         finally:
             print(end="", flush=True)
     except McTermError as error:

@@ -18,8 +18,6 @@ _SIZES = {"k": 1e3, "m": 1e6, "g": 1e9}
 
 def add_world_arguments(parser: argparse.ArgumentParser, *, lists: bool = False) -> None:
     """With `lists`, a setting may be given several values with commas between."""
-    # argparse would take -1e3 or -1,-2 for a flag.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
     add_reading_arguments(parser)
     parser.add_argument(
         "--env-option",

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from mcterm.cli.common import DONE, UNSOLVED, Answer, add_json_argument, each_world
 from mcterm.cli.options import WORLD_HELP, add_budget_arguments, add_world_arguments, world_options
@@ -32,12 +32,12 @@ def execute(args: argparse.Namespace) -> int:
     if args.save and len(args.worlds) > 1:
         raise McTermError("--save holds one run, so give one world")
     heard: list[int] = []
-    names = (name for name in args.worlds if not heard)
-    status = each_world(names, partial(_train, args, heard), as_json=args.json)
+    train = partial(_train, args, heard, sys.stdout)
+    status = each_world(args.worlds, train, as_json=args.json, must_stop=lambda: heard)
     return 128 + heard[0] if heard else status
 
 
-def _train(args: argparse.Namespace, heard: list[int], name: str) -> Answer:
+def _train(args: argparse.Namespace, heard: list[int], output: TextIO, name: str) -> Answer:
     from mcterm.api import open_run
     from mcterm.cli import summary
     from mcterm.storage.saving import KeptCurrent
@@ -48,14 +48,9 @@ def _train(args: argparse.Namespace, heard: list[int], name: str) -> Answer:
         train_with_progress(run, args, lambda: (saver and saver()) or bool(heard))
         if saver:
             saver.finish()
-    if heard and sys.stdout and not can_write(sys.stdout, 0.3):
+    if heard and output and not can_write(output, 0.3):
         os._exit(128 + heard[0])  # an ordinary exit would wait to flush
-    gap = "\n" * (len(args.worlds) > 1)
-    return Answer(
-        status_of(run),
-        lambda: summary.fields(run),
-        lambda: summary.text(name, run) + gap,
-    )
+    return Answer(status_of(run), lambda: summary.fields(run), lambda: summary.text(name, run))
 
 
 def status_of(run: "Run") -> int:
@@ -96,7 +91,7 @@ def _noting_signals(heard: list[int]) -> Iterator[None]:
         heard.append(number)
         signal.signal(number, before[signal.Signals(number)])
 
-    wanted = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    wanted = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
     # nohup has said to ignore a hang-up.
     before = {n: signal.signal(n, note) for n in wanted if signal.getsignal(n) != signal.SIG_IGN}
     try:
