@@ -94,7 +94,7 @@ async def _frame_seconds(file: Path) -> float:
     opening, times = playing(str(file), {}, {}), []
     finish, run = mcterm.train(file).steps, opening.open_run()
     async with McTermApp(opening).run_test(size=SIZE) as pilot:
-        session, screen = pilot.app.session, pilot.app.screen
+        session, screen = pilot.app.workspace.session, pilot.app.screen
         session.paused = True
         while session.compiling:
             await pilot.pause(0.1)

@@ -80,8 +80,8 @@ def launch(
     app = McTermApp(opening, open_name, pace)
     if error := app.run():
         complain(error)
-    if app.keeper and app.keeper.trouble:
-        complain(McTermError(app.keeper.trouble))
+    if app.workspace and app.workspace.keeper and app.workspace.keeper.trouble:
+        complain(McTermError(app.workspace.keeper.trouble))
     sys.stdout.flush()
     sys.stderr.flush()
     # A worker may be deep in the compiler, which cannot be interrupted or safely shut down around.

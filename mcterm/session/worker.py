@@ -13,6 +13,7 @@ from mcterm.errors import McTermError
 from mcterm.learn.memory import Played
 from mcterm.run.snapshot import Snapshot
 from mcterm.session.pace import FLAT_OUT, automatic
+from mcterm.session.threads import fulfil, in_thread
 
 if TYPE_CHECKING:
     from mcterm.analysis.doctor import Finding
@@ -53,11 +54,16 @@ class Session:
         self.runs: list[Run] = []
         self._open_runs = open_runs
         self._jobs: SimpleQueue[Callable[[], object]] = SimpleQueue()
-        self._stopping = False
+        self.has_started = self._stopping = False
         self._lock = threading.Lock()  # held while the runs are changing
         self._clock = 0.0  # the step that the robot has been shown to reach
         self._publish_at = self._diagnose_at = 0.0
         self._timed = (time.monotonic(), 0.0)
+
+    def start(self) -> Future[None]:
+        """The future ends after `stop`, or with the McTermError that kept the runs from opening."""
+        self.has_started = True
+        return in_thread(self.serve)
 
     def serve(self) -> None:
         """The worker's loop. It returns soon after `stop`."""
@@ -85,22 +91,15 @@ class Session:
         """Do `job` to the first run between batches. With `changes`, show the run afresh after."""
         future: Future[Result] = Future()
 
-        def work() -> None:
-            if not future.set_running_or_notify_cancel():
-                return
-            try:
-                if changes:
-                    with self._lock:
-                        result = job(self.runs[0])
-                    self._adopt(self.runs)
-                else:
-                    result = job(self.runs[0])
-            except Exception as error:
-                future.set_exception(error)
-            else:
-                future.set_result(result)
+        def work() -> Result:
+            if not changes:
+                return job(self.runs[0])
+            with self._lock:
+                result = job(self.runs[0])
+            self._adopt(self.runs)
+            return result
 
-        self._jobs.put(work)
+        self._jobs.put(lambda: fulfil(future, work))
         return future
 
     def restart(self, open_run: "Callable[[], Run]") -> Future[None]:

@@ -1,12 +1,13 @@
 """Joins the terminal layer to Textual. All use of Textual's private API is in this module."""
 
+import asyncio
 import os
 import select
 import signal
 import sys
 from codecs import getincrementaldecoder
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from rich.color import ColorSystem
 from rich.console import COLOR_SYSTEMS, RenderableType
@@ -14,6 +15,7 @@ from textual import events
 from textual._ansi_sequences import SYNC_END, SYNC_START
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual._xterm_parser import XTermParser
+from textual.app import App
 from textual.css.query import NoMatches
 from textual.driver import Driver
 from textual.drivers.linux_driver import LinuxDriver
@@ -21,7 +23,7 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
-from textual.worker import WorkerFailed
+from textual.worker import WorkerFailed, get_current_worker
 
 from mcterm.terminal.cells import Cell, cells_of, move_to
 from mcterm.terminal.hangup import Hangup
@@ -29,7 +31,9 @@ from mcterm.terminal.link import Link, in_multiplexer, known_slow
 from mcterm.terminal.output import Output, wait_until
 from mcterm.terminal.painter import Painter
 from mcterm.terminal.shadow import Shadow
-from mcterm.ui.look.app import LookApp, Result
+from mcterm.terminal.typeahead import Typeahead
+
+Result = TypeVar("Result")
 
 # How long to wait for a link that may have stalled.
 _PATIENCE = 0.4
@@ -37,15 +41,35 @@ _PATIENCE = 0.4
 _RESIZE_SECONDS = 0.2
 
 
-class TerminalApp(LookApp[Result]):
+def frame_due(app: App[Any]) -> bool:
+    """Whether to draw a frame of animation now. Ask once for each frame, and then draw it."""
+    return not isinstance(app._driver, _Driver) or app._driver.painter.frame_due()
+
+
+class TerminalApp(App[Result]):
     """An app that sends only the cells that changed, at a pace that its link can carry.
 
     Widgets may refresh as often as they like. The headless driver is left as it is.
     """
 
-    def frame_due(self) -> bool:
-        """Whether to draw a frame of animation now. Ask once for each frame, and then draw it."""
-        return not isinstance(self._driver, _Driver) or self._driver.painter.frame_due()
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.typeahead = Typeahead(self)
+
+    async def on_event(self, event: events.Event) -> None:
+        is_input = isinstance(event, events.InputEvent | events.Paste) and not event.is_forwarded
+        if not is_input or (self.typeahead.admits(event) and self.screen_stack and self.is_running):
+            await super().on_event(event)
+
+    async def push_screen_wait(self, screen: Any, *, mode: str | None = None) -> Any:
+        """A question is dropped if the screen that asks it has been closed or covered meanwhile.
+
+        Textual would let such a worker's cancellation end the whole app.
+        """
+        asker = get_current_worker().node
+        if isinstance(asker, Screen) and not asker.is_active:
+            raise asyncio.CancelledError
+        return await super().push_screen_wait(screen, mode=mode)
 
     def save_before_hangup(self) -> str | None:
         """Override this to save what would be lost. It may return a line to leave on the screen.

@@ -1,42 +1,33 @@
-"""Long jobs, kept off the screen's thread."""
+"""Waiting for jobs off the screen's thread, and telling the user how they went."""
 
 import asyncio
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
+
+from textual.notifications import SeverityLevel
+from textual.widget import Widget
+
+from mcterm.errors import McTermError, printable
 
 Result = TypeVar("Result")
 
-_ONE_AT_A_TIME = threading.Lock()
-
-
-async def in_thread(job: Callable[[], Result]) -> Result:
-    """Like `asyncio.to_thread`, but quitting does not wait for the job."""
-    future: Future[Result] = Future()
-
-    def work() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(job())
-            except Exception as error:
-                future.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return await asyncio.wrap_future(future)
+_ONE_AT_A_TIME = ThreadPoolExecutor(1, "mcterm-background")
 
 
 async def in_background(job: Callable[[], Result]) -> Result:
     """For jobs asked for faster than they finish. One cancelled in the queue is dropped."""
-    cancelled = threading.Event()
+    return await asyncio.wrap_future(_ONE_AT_A_TIME.submit(job))
 
-    def in_turn() -> Result:
-        with _ONE_AT_A_TIME:
-            if cancelled.is_set():
-                raise RuntimeError("nobody is waiting for this any more")
-            return job()
 
+def tell(widget: Widget, message: str, severity: SeverityLevel = "information") -> None:
+    widget.notify(printable(message), severity=severity, markup=False)
+
+
+async def outcome(widget: Widget, job: Future[Result]) -> Result | None:
+    """What a job gave, or None once the user has been told why it could not be done."""
     try:
-        return await in_thread(in_turn)
-    finally:
-        cancelled.set()
+        return await asyncio.wrap_future(job)
+    except McTermError as error:
+        tell(widget, str(error), "error")
+        return None

@@ -19,15 +19,6 @@ Answer = TypeVar("Answer")
 class Dialog(ModalScreen[Answer | None]):
     """A box with a title. Escape dismisses it with None."""
 
-    DEFAULT_CSS = """
-    Dialog { align: center middle; background: transparent; }
-    Dialog > VerticalScroll {
-        width: 66; max-width: 100%; height: auto; max-height: 100%; padding: 1 2;
-        background: $surface; border: round $primary;
-        border-title-style: bold; border-subtitle-color: $text-muted;
-    }
-    Dialog .message { width: 100%; margin-bottom: 1; }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(None)", "Cancel")]
     hint = "enter accepts · esc cancels"
 
@@ -58,12 +49,6 @@ class ChoiceDialog(Dialog[Answer]):
     """Dismisses with the answer of a choice, picked by its key, by arrows and enter, or by click.
 
     Enter picks the first, so put the safest there.
-    """
-
-    DEFAULT_CSS = """
-    ChoiceDialog OptionList, ChoiceDialog OptionList:focus {
-        height: auto; border: none; padding: 0; background: $surface; background-tint: $surface 0%;
-    }
     """
 
     def __init__(self, title: str, message: str, choices: Sequence[Choice[Answer]]) -> None:
@@ -104,12 +89,6 @@ class FormDialog(Dialog[Answer]):
     the message and stays open.
     """
 
-    DEFAULT_CSS = """
-    FormDialog Horizontal { height: 1; }
-    FormDialog Horizontal Label { margin-right: 2; }
-    FormDialog Input.-textual-compact { width: 1fr; background: $panel; }
-    FormDialog #error { display: none; width: 100%; margin-top: 1; color: $text-error; }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "app.focus_next", "Next field"),
         Binding("up", "app.focus_previous", "Previous field"),

@@ -28,15 +28,6 @@ def keys_of(screen: Screen[Any]) -> Iterator[tuple[DOMNode, Binding, str]]:
 
 
 class Help(ModalScreen[None]):
-    DEFAULT_CSS = """
-    Help { align: center middle; background: transparent; }
-    Help VerticalScroll {
-        width: 86; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
-        background: $surface; border: round $primary; scrollbar-size-vertical: 1;
-        border-title-style: bold; border-subtitle-color: $text-muted;
-    }
-    Help #about { margin-bottom: 1; }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,q", "dismiss")]
 
     def __init__(self, screen: Screen[Any]) -> None:

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from mcterm.session.pace import FLAT_OUT, next_pace
 from mcterm.session.worker import TICK, Session, View
+from mcterm.terminal import frame_due
 from mcterm.ui.text import Part
 from mcterm.words import count
-
-if TYPE_CHECKING:
-    from mcterm.ui.app import McTermApp
 
 HELP_AND_QUIT: list[BindingType] = [
     Binding(
@@ -51,10 +49,6 @@ class LiveScreen(Screen[None]):
         self.session = session
         self._drawn: object = None
 
-    @property
-    def host(self) -> "McTermApp":
-        return cast("McTermApp", self.app)
-
     def draw(self, views: tuple[View, ...]) -> None:
         raise NotImplementedError
 
@@ -79,7 +73,7 @@ class LiveScreen(Screen[None]):
         self.call_after_refresh(self.redraw)
 
     def tick(self) -> None:
-        if self.is_current and self.watched() != self._drawn and self.host.frame_due():
+        if self.is_current and self.watched() != self._drawn and frame_due(self.app):
             self.redraw()
 
     def state(self) -> list[Part]:

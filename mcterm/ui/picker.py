@@ -37,13 +37,6 @@ _MOST_FILES, _LARGEST_PREVIEW = 200, 300_000
 class Picker(Screen[Opening | None]):
     HOLDS_THE_RUN = True
     HELP = "Pick a bundled maze, a file in this folder or a Gymnasium world."
-    DEFAULT_CSS = """
-    Picker OptionList, Picker OptionList:focus {
-        width: 26; height: 1fr; max-height: 100%; border: none; padding: 0 1; background: $surface;
-        text-wrap: nowrap; text-overflow: ellipsis; scrollbar-size-vertical: 1;
-    }
-    Picker #about { height: 5; padding: 0 2; }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "pick", "Open", priority=True, tooltip="Open it and start training"),
         Binding("t", "type", "Type a name", tooltip="Any file, saved run or Gymnasium id"),

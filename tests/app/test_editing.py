@@ -25,7 +25,7 @@ async def test_block_the_route_watch_it_relearn_save_and_reopen(file, answer, is
         assert "unsaved edits" in user.sees
         assert (user.run.identity == identity) == is_kept
         await user.press("m ctrl+s")
-        await user.waits_until(lambda: not user.app.document.dirty)
+        await user.waits_until(lambda: not user.workspace.document.dirty)
     async with opened(file) as user:
         await user.waits_for("optimal route 8 moves")
 
@@ -37,7 +37,7 @@ async def test_a_file_replaced_by_rename_is_reloaded_and_a_broken_one_is_not(fil
         os.rename(file.with_suffix(".swp"), file)  # noqa: PTH104
         await user.waits_for("greedy route 8 moves")
         file.write_text("S.?.G\n.##")
-        await user.waits_until(lambda: user.app.document.warning)
+        await user.waits_until(lambda: user.workspace.document.warning)
         assert user.run.task.optimal_steps == 8
 
 
@@ -82,7 +82,7 @@ async def test_an_edit_that_cannot_be_trained_on_is_flagged_until_it_can(file):
         await user.tunes("gamma")
         await user.type("0.9")
         await user.waits_until(lambda: user.run.task.shortest == 8)
-        assert not user.app.refusal
+        assert not user.workspace.refusal
 
 
 async def test_the_command_names_the_file_that_the_maze_was_saved_as(tmp_path, monkeypatch):
@@ -105,12 +105,12 @@ async def test_a_guard_that_cannot_be_passed_is_named(file):
 
 async def test_a_mistyped_id_leaves_the_run_open():
     async with opened("dyna") as user:
-        session = user.app.session
+        session = user.session
         await user.press("o t")
         await user.type("Nope-v1")
         await user.waits_for("Nope")
         await user.waits_for("greedy route")
-        assert user.app.session is session
+        assert user.session is session
 
 
 async def test_keys_left_over_when_the_app_ends_are_dropped(file):

@@ -108,7 +108,7 @@ async def test_quitting_waits_for_an_export(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     go_on = threading.Event()
     async with opened("open4", pace=1) as user:
-        user.app.session.submit(lambda _: go_on.wait(60))
+        user.session.submit(lambda _: go_on.wait(60))
         await user.press("x v enter q")
         await user.waits_for("Quitting once the export is written")
         go_on.set()

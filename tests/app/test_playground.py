@@ -36,14 +36,14 @@ async def test_one_seed_gives_one_q_however_it_is_watched(chosen):
 
 async def test_the_slowest_pace_still_moves():
     async with opened("open4", pace=1) as user:
-        await user.waits_until(lambda: user.app.session.views[0].steps >= 2)
+        await user.waits_until(lambda: user.session.views[0].steps >= 2)
         assert "1 move a second" in user.sees
 
 
 async def test_step_makes_one_move_and_next_finishes_the_episode():
     async with opened("dyna", pace=1) as user:
         await user.pauses()
-        session = user.app.session
+        session = user.session
         before = session.views[0].steps
         await user.press("s")
         await user.waits_until(lambda: session.views[0].steps == before + 1)

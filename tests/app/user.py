@@ -21,12 +21,20 @@ class User:
         return "\n".join(strip.text for strip in update)
 
     @property
+    def workspace(self):
+        return self.app.workspace
+
+    @property
+    def session(self):
+        return self.workspace.session
+
+    @property
     def run(self):
-        return self.app.session.runs[0]
+        return self.session.runs[0]
 
     async def press(self, keys):
         await self.pilot.press(*keys.split())
-        await self.pilot.pause()
+        await self.waits_until(lambda: self.app.typeahead.is_idle)
 
     async def type(self, text):
         self.app.focused.value = text
@@ -45,7 +53,7 @@ class User:
 
     async def asks(self, question):
         """What `question` makes of the run, between two batches."""
-        return await asyncio.wrap_future(self.app.session.submit(question))
+        return await asyncio.wrap_future(self.session.submit(question))
 
     async def pauses(self):
         await self.press("space")
@@ -66,6 +74,6 @@ async def opened(world, *, pace=30_000, size=(80, 24), **chosen):
     async with McTermApp(opening, pace=pace).run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
         if opening and not opening.edit_first:
-            await user.waits_until(lambda: user.app.session and not user.app.session.compiling)
+            await user.waits_until(lambda: user.workspace and user.session.views)
         await pilot.pause()
         yield user

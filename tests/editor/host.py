@@ -9,10 +9,13 @@ from mcterm.ui.editor.saving import confirm_quit
 from mcterm.ui.editor.screen import EditorScreen
 from mcterm.ui.look import LookApp
 from mcterm.ui.maze_view import MazeView
+from mcterm.ui.styles import STYLESHEET
 from tests.maze.samples import picture
 
 
 class Host(LookApp):
+    CSS_PATH = STYLESHEET
+
     def __init__(self, document, can_keep):
         super().__init__()
         self.document, self.editor = document, EditorScreen(document, can_keep)

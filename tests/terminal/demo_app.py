@@ -12,8 +12,10 @@ from textual.screen import ModalScreen, Screen
 from textual.widgets import Footer, Label
 
 from mcterm.maze.load import load_maze
-from mcterm.terminal import TerminalApp
+from mcterm.terminal import TerminalApp, frame_due
+from mcterm.ui.look import LookApp
 from mcterm.ui.maze_view import MazeView, Scene
+from mcterm.ui.styles import STYLESHEET
 
 
 class Overlay(ModalScreen):
@@ -31,7 +33,8 @@ class Cover(Screen):
         yield Label("another screen")
 
 
-class Demo(TerminalApp):
+class Demo(LookApp, TerminalApp):
+    CSS_PATH = STYLESHEET
     CSS = "#side { width: 28; }"
     BINDINGS = (
         ("k", "count", "Count"),
@@ -57,7 +60,7 @@ class Demo(TerminalApp):
         self.set_interval(1 / 30, self.tick)
 
     def tick(self):
-        if not self.paused and self.frame_due():
+        if not self.paused and frame_due(self):
             self.frames += 1
             self.draw(self.frames, f"frame={self.frames}.")
 

@@ -34,11 +34,6 @@ class _Item(NamedTuple):
 
 
 class Panel(PaletteWidget):
-    DEFAULT_CSS = """
-    Panel { width: 24; height: 1fr; color: $foreground; }
-    Panel > .panel--heading { color: $text-muted; text-style: bold; }
-    Panel > .panel--key { color: $accent; text-style: bold; }
-    """
     COMPONENT_CLASSES = {"panel--heading", "panel--key"}  # noqa: RUF012
     ALLOW_SELECT = False
 

@@ -16,6 +16,7 @@ from mcterm.errors import McTermError, printable
 from mcterm.maze import edit
 from mcterm.maze.model import Maze, Tile
 from mcterm.session.document import MazeDocument
+from mcterm.terminal import ASKING
 from mcterm.ui.background import in_background
 from mcterm.ui.dialogs import Choice, ChoiceDialog, FormDialog
 from mcterm.ui.editor import forms, keys, saving
@@ -44,14 +45,6 @@ class EditorScreen(Screen[Learning]):
     HELP = keys.HELP
     BINDINGS: ClassVar[list[BindingType]] = in_order(keys.BINDINGS)
     AUTO_FOCUS = "MazeView"
-    DEFAULT_CSS = """
-    EditorScreen #heading { height: 1; padding: 0 1; background: $panel; }
-    EditorScreen #name { width: 1fr; text-wrap: nowrap; text-overflow: ellipsis; }
-    EditorScreen #place { width: auto; margin-left: 2; }
-    EditorScreen #side { width: 26; padding: 0 1; background: $surface; }
-    EditorScreen #feedback { height: 4; }
-    EditorScreen #hint { height: auto; max-height: 3; padding: 0 1; color: $text-muted; }
-    """
 
     def __init__(self, document: MazeDocument, can_keep: bool) -> None:
         super().__init__()
@@ -246,7 +239,7 @@ class EditorScreen(Screen[Learning]):
         else:
             self.action_tool("pen")
 
-    @work(exclusive=True, group="train")
+    @work(exclusive=True, group=ASKING)
     async def action_train(self) -> None:
         self.action_tool("pen")
         maze, feedback = self.document.maze, self._feedback

@@ -1,28 +1,22 @@
 """The doctor's findings, each with a key that applies its fix."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.screen import Screen
 from textual.widgets import Label, OptionList
 
 from mcterm.analysis.doctor import Finding
 from mcterm.analysis.probe import probe
 from mcterm.run.run import Run
+from mcterm.session.workspace import Workspace
+from mcterm.ui.background import outcome, tell
 from mcterm.ui.dialogs import Choice, ChoiceDialog
-
-if TYPE_CHECKING:
-    from mcterm.ui.app import McTermApp
 
 
 class Findings(ChoiceDialog[Finding | None]):
     """The highlighted finding is spelled out below the list."""
-
-    DEFAULT_CSS = """
-    Findings > VerticalScroll { width: 78; padding: 0 1; }
-    Findings Label { width: 100%; margin-top: 1; }
-    Findings #probe { color: $text-muted; }
-    """
 
     def __init__(self, findings: list[Finding], probed: str, can_fix: bool) -> None:
         choices: list[Choice[Finding | None]] = [
@@ -53,15 +47,15 @@ class Findings(ChoiceDialog[Finding | None]):
             self.query_one("#finding", Label).update(Content.assemble(finding.evidence, *fix))
 
 
-async def consult(app: "McTermApp", *, can_fix: bool) -> None:
+async def consult(screen: Screen[Any], workspace: Workspace) -> None:
     def examine(run: Run) -> tuple[list[Finding], str]:
         return run.diagnose(), str(probe(run.task)) if run.task.world else ""
 
-    assert app.session is not None
-    if not (task := app.session.views[0].snapshot.task).has_route:
-        app.tell(f"No setting can help. {task.why_no_route}", "warning")
+    if not (task := workspace.snapshot.task).has_route:
+        tell(screen, f"No setting can help. {task.why_no_route}", "warning")
         return
-    found = await app.outcome(app.session.submit(examine))
-    if found and (finding := await app.push_screen_wait(Findings(*found, can_fix))):
-        app.session.paused = False
-        await app.outcome(app.restart(app.session.views[0].snapshot.settings.changed(finding.fix)))
+    found = await outcome(screen, workspace.session.submit(examine))
+    can_fix = not workspace.opening.watching
+    if found and (finding := await screen.app.push_screen_wait(Findings(*found, can_fix))):
+        workspace.session.paused = False
+        await outcome(screen, workspace.restart(workspace.snapshot.settings.changed(finding.fix)))

@@ -1,17 +1,17 @@
 """Writing the run to a file from the app."""
 
 import os
+from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
+
+from textual.screen import Screen
 
 from mcterm.errors import McTermError
 from mcterm.present.exporting import check_export, free_name, has_map
-from mcterm.run.run import Run
-from mcterm.run.snapshot import Snapshot
+from mcterm.session.workspace import Workspace
+from mcterm.ui.background import outcome, tell
 from mcterm.ui.dialogs import Choice, ChoiceDialog, Field, PromptDialog
-
-if TYPE_CHECKING:
-    from mcterm.ui.app import McTermApp
 
 _CHOICES = [
     Choice("p", "Picture: the heatmap, route and charts", ("picture", ".png")),
@@ -22,9 +22,8 @@ _CHOICES = [
 ]
 
 
-async def offer_export(app: "McTermApp", snapshot: Snapshot) -> None:
-    assert app.session is not None
-    run = app.session.runs[0]
+async def offer_export(screen: Screen[Any], workspace: Workspace) -> None:
+    app, run = screen.app, workspace.session.runs[0]
     choices = [choice for choice in _CHOICES if has_map(run) or ".gif" not in choice.answer]
     choice = await app.push_screen_wait(ChoiceDialog("Export", "", choices))
     if choice is None:
@@ -39,20 +38,15 @@ async def offer_export(app: "McTermApp", snapshot: Snapshot) -> None:
             check_export(what, path, run)
         return path
 
-    field = Field("File", str(free_name(snapshot.task.source.name, ending)))
+    field = Field("File", str(free_name(run.task.source.name, ending)))
     path = await app.push_screen_wait(PromptDialog("Export", field, checked))
     if path is None:
         return
 
-    def write(run: Run) -> bool:
-        run.save(path) if what == "run" else run.export(path, what)
-        return True
-
-    app.tell(f"Writing {path}")
-    app.exporting.add(path)
-    try:
-        if await app.outcome(app.session.submit(write)):
+    async def report(job: Future[Path]) -> None:
+        if await outcome(screen, job):
             app.clear_notifications()
-            app.tell(f"Wrote {path}")
-    finally:
-        app.exporting.discard(path)
+            tell(screen, f"Wrote {path}")
+
+    tell(screen, f"Writing {path}")
+    app.run_worker(report(workspace.export(what, path)))

@@ -1,19 +1,22 @@
 """Two settings side by side on one world, at equal steps."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
 from textual.widgets import Footer
 
 from mcterm.errors import McTermError
 from mcterm.learn.settings import PRESETS, SPECS, Settings
 from mcterm.run.run import Run
-from mcterm.run.snapshot import Snapshot
 from mcterm.run.source import Source
 from mcterm.run.task import make_task
 from mcterm.session.worker import Session, View
+from mcterm.session.workspace import Workspace
+from mcterm.ui import messages
+from mcterm.ui.background import outcome
 from mcterm.ui.dialogs import Choice, ChoiceDialog, Field, PromptDialog
 from mcterm.ui.live import HELP_AND_QUIT, LiveScreen, key
 from mcterm.ui.playground import figures
@@ -21,9 +24,6 @@ from mcterm.ui.playground.stage import Stage, walked
 from mcterm.ui.plots import Sparkline
 from mcterm.ui.text import Line, Lines, facts
 from mcterm.words import brief
-
-if TYPE_CHECKING:
-    from mcterm.ui.app import McTermApp
 
 
 class Lane(Vertical):
@@ -73,7 +73,7 @@ class RaceScreen(LiveScreen):
         yield Footer()
 
     def on_mount(self) -> None:
-        self.host.serve(self.session)
+        self.run_worker(outcome(self, self.session.start()))
 
     def on_unmount(self) -> None:
         self.session.stop()
@@ -85,13 +85,11 @@ class RaceScreen(LiveScreen):
         self.query_one(".status", Line).set(*self.state(), steps)
 
     def action_export(self) -> None:
-        from mcterm.ui.lab.export import offer_export
-
-        assert self.host.session is not None
-        self.run_worker(offer_export(self.host, self.host.session.views[0].snapshot))
+        self.post_message(messages.Export())
 
 
-async def arrange_race(app: "McTermApp", snapshot: Snapshot) -> None:
+async def arrange_race(screen: Screen[Any], workspace: Workspace) -> None:
+    app, snapshot = screen.app, workspace.snapshot
     source, own = snapshot.task.source, snapshot.settings
     choices = [Choice(name[0], name, name) for name in PRESETS]
     choices.append(Choice("o", "other settings, typed in", "other"))
@@ -119,5 +117,5 @@ async def arrange_race(app: "McTermApp", snapshot: Snapshot) -> None:
         )
     elif rival:
         rival = source.with_preset(own, rival)
-    if rival and app.session:
-        app.push_screen(RaceScreen(source, (own, rival), app.session.pace))
+    if rival:
+        app.push_screen(RaceScreen(source, (own, rival), workspace.session.pace))

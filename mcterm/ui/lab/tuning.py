@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual import work
 from textual.app import ComposeResult
@@ -16,44 +16,28 @@ from textual.widgets.option_list import Option
 from mcterm.errors import McTermError, printable
 from mcterm.learn.settings import SPECS, dashed, spelled
 from mcterm.run.snapshot import Snapshot
+from mcterm.session.workspace import Workspace
 from mcterm.ui.dialogs import Choice, ChoiceDialog
-
-if TYPE_CHECKING:
-    from mcterm.ui.app import McTermApp
 
 _WIDTH = 38
 
 
 class TuningPanel(ModalScreen[None]):
-    DEFAULT_CSS = """
-    TuningPanel { align: right top; background: transparent; }
-    TuningPanel > Vertical {
-        width: 44; max-width: 100%; padding: 0 1; background: $surface; border: round $primary;
-        border-title-style: bold; border-subtitle-color: $text-muted;
-    }
-    TuningPanel OptionList, TuningPanel OptionList:focus {
-        height: 1fr; max-height: 100%; border: none; padding: 0; background: $surface;
-        background-tint: $surface 0%; scrollbar-size-vertical: 1;
-    }
-    TuningPanel Input.-textual-compact { display: none; margin-top: 1; background: $panel; }
-    TuningPanel #about { height: auto; min-height: 5; margin-top: 1; }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,t", "back"),
         Binding("c", "command"),
         Binding("q", "app.quit"),
     ]
 
-    def __init__(self, app: "McTermApp") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        assert app.session is not None
-        self._host, self._session = app, app.session
+        self._workspace = workspace
         self._list, self._entry, self._about = OptionList(), Input(compact=True), Static(id="about")
         self._entry.cursor_blink = False
 
     @property
     def _snapshot(self) -> Snapshot:
-        return self._session.views[0].snapshot
+        return self._workspace.snapshot
 
     @property
     def _setting(self) -> str:
@@ -132,9 +116,9 @@ class TuningPanel(ModalScreen[None]):
         try:
             new = source.with_preset(old, value) if name == "preset" else old.changed({name: value})
             if SPECS[name].restarts and new != old:
-                job = self._host.restart(new)
+                job = self._workspace.restart(new)
             else:
-                job = self._session.submit(lambda run: run.retune(new), changes=True)
+                job = self._workspace.retune(new)
             await asyncio.wrap_future(job)
         except McTermError as error:
             self._describe(str(error))
@@ -155,13 +139,13 @@ class TuningPanel(ModalScreen[None]):
             self.dismiss()
 
     def action_command(self) -> None:
-        snapshot, document = self._snapshot, self._host.document
+        snapshot, document = self._snapshot, self._workspace.document
         source = snapshot.task.source
         if document and source.maze:  # It may have been saved, under any name, since the run began.
             source = document.as_source(source.name, source.maze)
         arguments = source.arguments(snapshot.settings)
         # The run may be an episode ahead of the robot on the screen.
-        episodes = self._session.runs[0].episodes
+        episodes = self._workspace.session.runs[0].episodes
         command = printable(f"mcterm train {arguments} --episodes {episodes}")
         note = "This gives the Q of this moment, bit for bit."
         if snapshot.changes:

@@ -1,6 +1,6 @@
 """One episode, move by move, and then its return flowing back with the learner's own numbers."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import Any, ClassVar
 
 import numpy as np
 from textual import work
@@ -15,14 +15,12 @@ from mcterm.present.explaining import after_the_episode, after_the_update, expla
 from mcterm.run.run import Run
 from mcterm.run.snapshot import Snapshot
 from mcterm.session.worker import Session
+from mcterm.ui.background import outcome
 from mcterm.ui.lab.ledger import ledger
 from mcterm.ui.live import HELP_AND_QUIT, LiveScreen, key
 from mcterm.ui.playground.stage import Stage
 from mcterm.ui.text import Heading, Lines, Part
 from mcterm.words import count
-
-if TYPE_CHECKING:
-    from mcterm.ui.app import McTermApp
 
 
 class UpdateScreen(Screen[None]):
@@ -88,7 +86,7 @@ moves its Q towards G. These are the real learner's numbers, and the episode is 
         doing = "Learning from your episode" if driven else "Playing an episode"
         self.query_one("#story", Lines).set(doing)
         job = self._session.submit(play, changes=True)
-        if found := await cast("McTermApp", self.app).outcome(job):
+        if found := await outcome(self, job):
             self._before, self.played = found
             self.position = len(self.played.actions) if driven else 0
             self._draw()

@@ -1,19 +1,26 @@
 """The main screen."""
 
+import asyncio
 import time
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
+from textual.message import Message
 from textual.widgets import Footer
 
-from mcterm.errors import printable
+from mcterm.errors import McTermError, printable
 from mcterm.present.charts import curve
 from mcterm.run.snapshot import LAYERS, Snapshot
-from mcterm.session.opening import Opening
-from mcterm.session.worker import Session, View
+from mcterm.session.driving import Drive
+from mcterm.session.worker import View
+from mcterm.session.workspace import Workspace
+from mcterm.terminal import ASKING
+from mcterm.ui import messages
+from mcterm.ui.background import outcome
+from mcterm.ui.dialogs import Choice, ChoiceDialog
 from mcterm.ui.live import LiveScreen, in_order
 from mcterm.ui.maze_view import MazeView
 from mcterm.ui.playground import figures, keys
@@ -23,9 +30,6 @@ from mcterm.ui.playground.stage import Stage, walked
 from mcterm.ui.plots import Chart, Sparkline
 from mcterm.ui.text import Heading, Line, Lines, Part, facts
 from mcterm.words import aligned
-
-if TYPE_CHECKING:
-    from mcterm.learn.memory import Played
 
 # Figures that changed on every frame could not be read.
 _FIGURE_SECONDS = 0.15
@@ -37,9 +41,10 @@ class Playground(LiveScreen):
     HELP = keys.HELP
     BINDINGS: ClassVar[list[BindingType]] = in_order([*LiveScreen.BINDINGS, *keys.BINDINGS])
 
-    def __init__(self, session: Session, opening: Opening) -> None:
-        super().__init__(session)
-        self.opening, self.stage = opening, Stage(opening.source.maze)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.session)
+        self.workspace, self.opening = workspace, workspace.opening
+        self.stage = Stage(self.opening.source.maze)
         self.mode: Replay | Driving | None = None
         self.inspector = Inspector()
         self._heading, self._status = Heading(), Line(classes="status")
@@ -60,7 +65,15 @@ class Playground(LiveScreen):
         yield Footer()
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.host.serve, self.session)
+        # After the first frame, so that loading Numba does not delay it.
+        self.call_after_refresh(self._train)
+
+    @work(group="training")
+    async def _train(self) -> None:
+        try:
+            await asyncio.wrap_future(self.session.start())
+        except McTermError as error:
+            self.post_message(messages.CannotTrain(error))
 
     def on_unmount(self) -> None:
         self.session.stop()
@@ -99,7 +112,7 @@ class Playground(LiveScreen):
             replay and (replay.evaluation, len(replay.states)),
             document and (document.warning, document.dirty),
             getattr(self.session, "news", None),
-            self.host.refusal,
+            self.workspace.refusal,
         )
 
     def draw(self, views: tuple[View, ...]) -> None:
@@ -158,7 +171,8 @@ class Playground(LiveScreen):
         parts = self.state()
         if word and not session.paused:
             parts = [(word, "bold $text-primary")]
-        warning = news or session.failure or self.host.refusal or (document and document.warning)
+        refusal, keeper = self.workspace.refusal, self.workspace.keeper
+        warning = news or session.failure or refusal or (document and document.warning)
         if session.views and not self.snapshot.task.has_route:
             parts, warning = self.state(), f"{self.snapshot.task.why_no_route}. m edits the maze"
         if warning:
@@ -167,8 +181,8 @@ class Playground(LiveScreen):
             return [parts[0], ("  arrows move, enter pins the cell, esc closes", "$text-muted")]
         if session.findings:
             return [parts[0], (f"  {session.findings[0].title}. d says why", "bold $text-warning")]
-        if self.host.keeper and self.host.keeper.trouble:
-            return [parts[0], (f"  {self.host.keeper.trouble}", "$text-warning")]
+        if keeper and keeper.trouble:
+            return [parts[0], (f"  {keeper.trouble}", "$text-warning")]
         if session.views and self.snapshot.is_optimal:
             parts.append(("  Solved: e replays the policy", "$text-success"))
         return parts
@@ -197,7 +211,7 @@ class Playground(LiveScreen):
         self.redraw()
         seed = time.time_ns() % 2**32
         job = self.session.submit(lambda run: (run.evaluate(seed), Snapshot.of(run)))
-        if found := await self.host.outcome(job):
+        if found := await outcome(self, job):
             replay.begin(*found)
 
     def action_layer(self, name: str = "") -> None:
@@ -223,8 +237,6 @@ class Playground(LiveScreen):
             self.redraw()
 
     def action_drive(self) -> None:
-        from mcterm.session.driving import Drive
-
         self.mode = Driving(self.snapshot, Drive(self.snapshot.task.shaped_table))
         self.redraw()
 
@@ -247,62 +259,44 @@ class Playground(LiveScreen):
         elif isinstance(mode, Driving):
             self.mode = None
             if mode.drive.actions and mode.snapshot.task is self.snapshot.task:
-                self.action_update(mode.drive.played())
+                self._leave_for(messages.ShowUpdate(mode.drive.played()))
         elif self.inspector.cursor is not None:
             self.inspector.pin()
         self.redraw()
 
-    def action_update(self, driven: "Played | None" = None) -> None:
-        from mcterm.ui.lab.update import UpdateScreen
-
+    def _leave_for(self, message: Message) -> None:
         self.mode = None
-        self.app.push_screen(UpdateScreen(self.session, driven))
+        self.post_message(message)
+
+    def action_update(self) -> None:
+        self._leave_for(messages.ShowUpdate())
 
     def action_charts(self) -> None:
-        from mcterm.ui.lab.charts import ChartScreen
-
-        self.mode = None
-        self.app.push_screen(ChartScreen(self.session))
+        self._leave_for(messages.ShowCharts())
 
     def action_tune(self) -> None:
-        from mcterm.ui.lab.tuning import TuningPanel
-
-        self.mode = None
-        self.app.push_screen(TuningPanel(self.host))
+        self._leave_for(messages.Tune())
 
     def action_edit(self) -> None:
-        self.mode = None
-        self.host.action_edit()
+        self._leave_for(messages.EditMaze())
+
+    def action_doctor(self) -> None:
+        self._leave_for(messages.ShowDoctor())
 
     def action_save(self) -> None:
-        self.host.action_save()
+        self.post_message(messages.SaveMaze())
 
     def action_open(self) -> None:
-        self.host.action_open()
+        self.post_message(messages.OpenWorld())
 
-    @work(group="ask")
-    async def action_doctor(self) -> None:
-        from mcterm.ui.lab.doctor import consult
+    def action_race(self) -> None:
+        self.post_message(messages.Race())
 
-        self.mode = None
-        await consult(self.host, can_fix=not self.opening.watching)
+    def action_export(self) -> None:
+        self.post_message(messages.Export())
 
-    @work(group="ask")
-    async def action_race(self) -> None:
-        from mcterm.ui.lab.race import arrange_race
-
-        await arrange_race(self.host, self.snapshot)
-
-    @work(group="ask")
-    async def action_export(self) -> None:
-        from mcterm.ui.lab.export import offer_export
-
-        await offer_export(self.host, self.snapshot)
-
-    @work(group="ask")
+    @work(group=ASKING)
     async def action_reset(self) -> None:
-        from mcterm.ui.dialogs import Choice, ChoiceDialog
-
         if self.snapshot.seconds >= _PRECIOUS_SECONDS:
             choices = [Choice("c", "Carry on", False), Choice("r", "Reset", True)]
             warning = f"This forgets {self.snapshot.seconds:.0f} seconds of training."
@@ -310,4 +304,4 @@ class Playground(LiveScreen):
             if not agrees:
                 return
         self.mode = None
-        await self.host.outcome(self.host.restart(self.snapshot.settings))
+        await outcome(self, self.workspace.restart(self.snapshot.settings))

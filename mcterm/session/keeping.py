@@ -1,8 +1,8 @@
 """Autosaving the run and any unsaved edits."""
 
-import asyncio
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -10,9 +10,9 @@ from mcterm.errors import McTermError
 from mcterm.files import atomic_write
 from mcterm.maze.write import maze_text
 from mcterm.session.opening import Opening
+from mcterm.session.threads import in_thread
 from mcterm.session.worker import Session
 from mcterm.storage.runfile import Header, write_run
-from mcterm.ui.background import in_thread
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
@@ -33,32 +33,35 @@ class Keeper:
         self._writing = threading.RLock()
         self._closed = False
 
-    async def save(self, session: Session | None) -> str:
-        """Returns what went wrong, the first time that it does."""
-        before = self.trouble
-        try:
-            await in_thread(lambda: self._save_document(edits=True))
-            if session and session.views:
-                await asyncio.wrap_future(session.submit(self._save_run))
-            self.trouble = ""
-        except McTermError as error:
-            self.trouble = str(error)
-        return self.trouble * (self.trouble != before)
+    def save(self, session: Session, warn: Callable[[str], object]) -> None:
+        """Save in another thread. `warn` gets what went wrong, the first time that it does."""
 
-    def save_last(self, session: Session | None, *, edits: bool) -> str | None:
-        """Stop the training and save. Without `edits`, the user has left of their own accord.
+        def write() -> None:
+            try:
+                self._save_document(edits=True)
+                if session.views:
+                    session.submit(self._save_run).result()
+                self.trouble = ""
+            except McTermError as error:
+                if str(error) != self.trouble:
+                    warn(str(error))
+                self.trouble = str(error)
+
+        in_thread(write)
+
+    def save_last(self, session: Session, *, edits: bool) -> str | None:
+        """For a session that has stopped. Without `edits`, the user has left of their own accord.
 
         Returns a line for the user.
         """
-        if session:
-            session.stop()
         is_whole, self.trouble = True, ""
         with self._writing:
             try:
                 self._save_document(edits=edits)
-                if session and session.runs:
+                if session.runs:
                     is_whole = session.borrow(self._save_run, PATIENCE)
-                if session and edits and not self._slot.run_file and not self._closed:
+                is_unsaved = not (self._slot.run_file or self._slot.edits or self._closed)
+                if edits and is_unsaved and (session.has_started or not self._opening.edit_first):
                     self._save_opening()
             except McTermError as error:
                 self.trouble = str(error)
