@@ -29,12 +29,16 @@ class Opening:
     slot: Slot = field(default_factory=Slot)
     notice: str = ""
 
-    def open_run(self) -> "Run":
+    def new_run(self) -> "Run":
         from mcterm.run.run import Run
+
+        return Run(self.source, self.settings)
+
+    def open_run(self) -> "Run":
         from mcterm.storage.saving import load_run
 
         if self.run_file is None:
-            return Run(self.source, self.settings)
+            return self.new_run()
         run = load_run(self.run_file)
         run.retune(self.settings)
         return run

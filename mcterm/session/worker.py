@@ -102,12 +102,6 @@ class Session:
         self._jobs.put(lambda: fulfil(future, work))
         return future
 
-    def restart(self, open_run: "Callable[[], Run]") -> Future[None]:
-        def replace(_: "Run") -> None:
-            self.runs = [open_run()]
-
-        return self.submit(replace, changes=True)
-
     def step(self, *, whole_episode: bool = False) -> None:
         """One move, or on to the end of the episode."""
 

@@ -1,13 +1,17 @@
 """One open world: its maze, its run, and what is saved when."""
 
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mcterm.errors import McTermError
 from mcterm.learn.settings import Settings
+from mcterm.maze.model import Maze
 from mcterm.run.snapshot import Snapshot
+from mcterm.run.source import Source
 from mcterm.session.keeping import Keeper
 from mcterm.session.opening import Opening
 from mcterm.session.watching import Watching
@@ -15,6 +19,18 @@ from mcterm.session.worker import Session
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
+
+# Undo reaches back this many steps, and over runs with this many Q-values in all.
+_MOST_STEPS, _MOST_VALUES = 200, 8_000_000
+
+
+@dataclass(eq=False)
+class _Step:
+    """What undo or redo goes back to. The worker fills in `run` when it replaces one."""
+
+    what: str
+    maze: Maze | None
+    run: "Run | None" = None
 
 
 class Notice(NamedTuple):
@@ -35,6 +51,8 @@ class Workspace:
         # Why the run is still on the maze as it was before an edit, and under which settings.
         self.refusal, self._refused_with = "", Settings()
         self._trained_on = opening.source.maze
+        self._undo: list[_Step] = []
+        self._redo: list[_Step] = []
         self._notices = [Notice(opening.notice, "warning")] if opening.notice else []
 
     @property
@@ -46,40 +64,82 @@ class Workspace:
     def has_edits(self) -> bool:
         return self.document is not None and self.document.dirty
 
-    def restart(self, settings: Settings) -> Future[None]:
-        """Start afresh on the same world."""
-        return self.session.restart(Opening(self.snapshot.task.source, settings, None).open_run)
+    @property
+    def undoable(self) -> str:
+        """What `undo` would take back, such as "edit" or "reset", or else nothing."""
+        return self._undo[-1].what if self._undo else ""
+
+    @property
+    def redoable(self) -> str:
+        return self._redo[-1].what if self._redo else ""
+
+    def restart(self, settings: Settings, what: str = "fresh start") -> Future[None]:
+        """Start afresh on the same world. `what` names the cause, for `undoable`."""
+        return self.replace_run(
+            lambda run: replace(self.opening, source=run.task.source, settings=settings).new_run(),
+            what,
+        )
+
+    def replace_run(self, successor: "Callable[[Run], Run]", what: str) -> Future[None]:
+        """The one way to start afresh: it can be undone, and the run before it stays on disk."""
+        step = self._record(what)
+
+        def begin(run: "Run") -> None:
+            try:
+                step.run = successor(run)
+            except McTermError:
+                self._undo = [each for each in self._undo if each is not step]
+                raise
+            self._exchange_run(step)
+
+        return self.session.submit(begin, changes=True)
 
     def retune(self, settings: Settings) -> Future[None]:
         """Go on with other settings, keeping what was learned."""
         return self.session.submit(lambda run: run.retune(settings), changes=True)
 
+    def edit(self, maze: Maze, *, amend: bool = False) -> bool:
+        """Change the maze under the robot, which keeps what it has learned.
+
+        With `amend`, as in a drag, one undo takes back both this and the edit before.
+        """
+        assert self.document is not None
+        if not self.document.change(maze, amend=amend):
+            return False
+        if not (amend and self.undoable == "edit"):
+            self._record("edit")
+        self._follow_document()
+        return True
+
+    def undo(self) -> str:
+        """Take back the last edit or fresh start. Returns which, or nothing if there was none."""
+        return self._go_back(self._undo, self._redo)
+
+    def redo(self) -> str:
+        return self._go_back(self._redo, self._undo)
+
     def train_on_document(self, *, keep: bool = True) -> None:
         """Bring the run up to date with the maze. Without `keep`, it starts afresh."""
         assert self.document is not None
-        opening, session = self.opening, self.session
-        self._trained_on = self.document.maze
-        source = self.document.as_source(opening.source.name, self.document.maze)
-        if not session.has_started and not opening.run_file:
+        opening, source = self.opening, self._source()
+        if not self.session.has_started and not opening.run_file:
             settings = source.after_edit(opening.source, opening.settings)
             self.opening = replace(opening, source=source, settings=settings)
+            self._trained_on = source.maze
             return
 
-        def change(run: "Run") -> None:
-            if keep and source.maze == run.task.source.maze:
-                return
-            try:
+        def afresh(run: "Run") -> "Run":
+            with self._refusing(run):
                 settings = source.after_edit(run.task.source, run.settings)
-                if keep:
-                    run.retune(settings, source)
-                else:
-                    session.runs = [Opening(source, settings, None).open_run()]
-            except McTermError as error:
-                self._refused_with, self.refusal = run.settings, f"Change not applied: {error}"
-                self._notices.append(Notice(str(error), "error"))
+                return replace(opening, source=source, settings=settings).new_run()
 
-        self.refusal = ""
-        session.submit(change, changes=True)
+        if not keep:
+            self.replace_run(afresh, "fresh start")
+            self._trained_on, self.refusal = source.maze, ""
+            return
+        if source.maze != self._trained_on:
+            self._record("edit")
+        self._follow_document()
 
     def poll(self) -> list[Notice]:
         """Follow the maze's file. Returns what the user has yet to be told."""
@@ -124,6 +184,59 @@ class Workspace:
         """Stop and save, from any thread. Returns a line for the user."""
         self.session.stop()
         return self.keeper.save_last(self.session, edits=keep_edits) if self.keeper else None
+
+    def _source(self) -> Source:
+        assert self.document is not None
+        return self.document.as_source(self.opening.source.name, self.document.maze)
+
+    def _follow_document(self) -> None:
+        source = self._source()
+        self._trained_on, self.refusal = source.maze, ""
+
+        def carry_on(run: "Run") -> None:
+            # A drag makes edits faster than a large run can take them up, so only the last counts.
+            if source.maze is self._trained_on and source.maze != run.task.source.maze:
+                with self._refusing(run):
+                    run.retune(source.after_edit(run.task.source, run.settings), source)
+
+        self.session.submit(carry_on, changes=True)
+
+    @contextmanager
+    def _refusing(self, run: "Run") -> Iterator[None]:
+        try:
+            yield
+        except McTermError as error:
+            self._refused_with, self.refusal = run.settings, f"Change not applied: {error}"
+            self._notices.append(Notice(str(error), "error"))
+            raise
+
+    def _record(self, what: str) -> _Step:
+        step = _Step(what, self._trained_on)
+        kept, values = self._undo[-_MOST_STEPS:], 0
+        for index in reversed(range(len(kept))):
+            if values > _MOST_VALUES:
+                kept = kept[index + 1 :]
+                break
+            values += run.learner.q.size if (run := kept[index].run) else 0
+        self._undo, self._redo = [*kept, step], []
+        return step
+
+    def _go_back(self, steps: list[_Step], opposite: list[_Step]) -> str:
+        if not steps:
+            return ""
+        step = steps.pop()
+        opposite.append(step)
+        if step.what != "edit":
+            self.session.submit(lambda _: self._exchange_run(step), changes=True)
+        if self.document and step.maze:
+            maze, step.maze = step.maze, self.document.maze
+            self.document.change(maze)
+            self._follow_document()
+        return step.what
+
+    def _exchange_run(self, step: _Step) -> None:
+        if step.run is not None:
+            self.session.runs, step.run = [step.run], self.session.runs[0]
 
     def _new_session(self, pace: float | None) -> Session:
         if self.opening.watching and self.opening.run_file:

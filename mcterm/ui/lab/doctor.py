@@ -58,4 +58,5 @@ async def consult(screen: Screen[Any], workspace: Workspace) -> None:
     can_fix = not workspace.opening.watching
     if found and (finding := await screen.app.push_screen_wait(Findings(*found, can_fix))):
         workspace.session.paused = False
-        await outcome(screen, workspace.restart(workspace.snapshot.settings.changed(finding.fix)))
+        fixed = workspace.snapshot.settings.changed(finding.fix)
+        await outcome(screen, workspace.restart(fixed, "doctor's fix"))

@@ -13,6 +13,7 @@ knows the exact answer and marks the work, but never helps."""
 
 # What `mcterm watch` leaves out, and what only a maze can do.
 CHANGING = {"step", "pace", "flat_out", "reset", "edit", "tune", "update", "drive", "race", "open"}
+CHANGING |= {"undo", "redo"}
 FOR_MAZES = {"inspect", "drive", "arrow"}
 
 # fmt: off
@@ -29,6 +30,8 @@ BINDINGS: list[BindingType] = [
     key("i", "inspect", "Inspect", "A cell's numbers. Or click it; enter pins it"),
     key("l", "layer", "Layer", "The next heatmap; 1 to 6 pick one"),
     key("r", "reset", "Reset", "Forget everything and begin again"),
+    key("z", "undo", "Undo", "Take back the last edit or fresh start"),
+    key("y", "redo", "Redo", "Bring back what was undone"),
     key("ctrl+s", "save", "Save the maze", "With any edits"),
     key("o", "open", "Open", "Another world"),
     *HELP_AND_QUIT,

@@ -17,10 +17,8 @@ from mcterm.run.snapshot import LAYERS, Snapshot
 from mcterm.session.driving import Drive
 from mcterm.session.worker import View
 from mcterm.session.workspace import Workspace
-from mcterm.terminal import ASKING
 from mcterm.ui import messages
-from mcterm.ui.background import outcome
-from mcterm.ui.dialogs import Choice, ChoiceDialog
+from mcterm.ui.background import outcome, tell
 from mcterm.ui.live import LiveScreen, in_order
 from mcterm.ui.maze_view import MazeView
 from mcterm.ui.playground import figures, keys
@@ -33,8 +31,6 @@ from mcterm.words import aligned
 
 # Figures that changed on every frame could not be read.
 _FIGURE_SECONDS = 0.15
-# Training that took longer than this is not thrown away without asking.
-_PRECIOUS_SECONDS = 20
 
 
 class Playground(LiveScreen):
@@ -295,13 +291,15 @@ class Playground(LiveScreen):
     def action_export(self) -> None:
         self.post_message(messages.Export())
 
-    @work(group=ASKING)
-    async def action_reset(self) -> None:
-        if self.snapshot.seconds >= _PRECIOUS_SECONDS:
-            choices = [Choice("c", "Carry on", False), Choice("r", "Reset", True)]
-            warning = f"This forgets {self.snapshot.seconds:.0f} seconds of training."
-            agrees = await self.app.push_screen_wait(ChoiceDialog("Reset?", warning, choices))
-            if not agrees:
-                return
+    def action_reset(self) -> None:
         self.mode = None
-        await outcome(self, self.workspace.restart(self.snapshot.settings))
+        self.run_worker(outcome(self, self.workspace.restart(self.snapshot.settings, "reset")))
+        tell(self, "Starting afresh. z brings the run back")
+
+    def action_undo(self) -> None:
+        self.mode, what = None, self.workspace.undo()
+        tell(self, f"Undid the {what}" if what else "Nothing to undo")
+
+    def action_redo(self) -> None:
+        self.mode, what = None, self.workspace.redo()
+        tell(self, f"Redid the {what}" if what else "Nothing to redo")
