@@ -133,9 +133,8 @@ class Session:
         if self.pace is not None or not self.views:
             return self.pace or 0.0
         task = self.views[0].snapshot.task
-        if task.world is None:
+        if (table := task.world.table) is None:
             return FLAT_OUT
-        table = task.world.table
         effort = table.states * (task.shortest or 1) / 2 * (1 if table.deterministic else 100)
         snapshots = [view.snapshot for view in self.views]
         since = snapshots[0].changes[-1].steps if snapshots[0].changes else 0
@@ -215,9 +214,8 @@ class Session:
             else:
                 snapshot = Snapshot.of(run)
                 # Here and not in the thread that draws, whose cost must not grow with the maze.
-                if run.task.world:
-                    snapshot.layer(self.layer)
-                if hasattr(run.task.world, "maze"):
+                if run.task.world.map:
+                    snapshot.grid(self.layer, 0)
                     snapshot.arrows(0)
             moves = max(0, len(walk.actions) - ahead) if walk else 0
             views.append(View(snapshot, walk, moves, int(self._clock)))

@@ -11,8 +11,8 @@ from textual.widgets import Footer
 from mcterm.errors import McTermError
 from mcterm.learn.settings import PRESETS, SPECS, Settings
 from mcterm.run.run import Run
+from mcterm.run.setting_up import make_task
 from mcterm.run.source import Source
-from mcterm.run.task import make_task
 from mcterm.session.worker import Session, View
 from mcterm.session.workspace import Workspace
 from mcterm.ui import messages
