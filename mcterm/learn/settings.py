@@ -137,7 +137,8 @@ class Settings:
         0.0, "returns", "potential-based reward for each cell gained on the goal", (0.0, 1e6))
 
     slip: float | None = _setting(
-        None, "maze", "chance that a move goes sideways (auto: 0)", (0.0, 1.0))
+        None, "maze", "chance that a move goes sideways, or a car ignores an action (auto: 0)",
+        (0.0, 1.0))
     step_reward: float | None = _setting(
         None, "maze", "reward for an ordinary move (auto: -1)", _REWARD)
     goal_reward: float | None = _setting(
@@ -150,6 +151,10 @@ class Settings:
         _REWARD)
     mud_reward: float | None = _setting(
         None, "maze", "reward for a move in mud (auto: five steps)", _REWARD)
+    wall_reward: float | None = _setting(
+        None, "maze", "reward for a blocked move or a crash (auto: as any move)", _REWARD)
+    textbook_exits: bool = _setting(
+        False, "maze", "a goal, pit or exit pays one move after the robot enters it")
 
     initial_q: float = _setting(
         0.0, "beginning", "Q before any learning", _REWARD, restarts=True)

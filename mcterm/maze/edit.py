@@ -2,15 +2,30 @@
 
 from collections import deque
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
-from mcterm.maze.model import MAX_SIDE, MOVES, Cell, Maze, Tile, wall_bits, wall_lines
-
-UP, RIGHT, DOWN, LEFT = range(4)
+from mcterm.maze.model import (
+    DOWN,
+    LEFT,
+    MAX_SIDE,
+    MAX_WIND,
+    MOVES,
+    RIGHT,
+    UP,
+    Cell,
+    Jump,
+    Maze,
+    Tile,
+    wall_bits,
+    wall_lines,
+)
+from mcterm.maze.tiles import NUMBERED_TILES
 
 # Cells as an array of shape (n, 2).
 Path = NDArray[np.intp]
@@ -49,16 +64,50 @@ def block(first: Cell, last: Cell) -> Block:
     return slice(top, bottom + 1), slice(left, right + 1)
 
 
-def paint(maze: Maze, cells: Path | Block, tile: Tile, over: Container[Tile] = tuple(Tile)) -> Maze:
-    """Put `tile` on those of the cells that hold one of the tiles in `over`."""
+def paint(
+    maze: Maze,
+    cells: Path | Block,
+    tile: Tile,
+    over: Container[Tile] = tuple(Tile),
+    number: float = 0.0,
+) -> Maze:
+    """Put `tile` on those of the cells that hold one of the tiles in `over`.
+
+    `number` is for one of NUMBERED_TILES. A jump needs `set_jump`.
+    """
     where = cells if isinstance(cells, tuple) else (cells[:, 0], cells[:, 1])
-    becomes = np.array([tile if old in over else old for old in Tile], np.uint8)
-    painted = becomes[maze.tiles[where]]
-    if np.array_equal(painted, maze.tiles[where]):
-        return maze
+    is_painted = np.array([old in over for old in Tile])[maze.tiles[where]]
+    tiles, numbers = maze.tiles.copy(), maze.numbers
+    tiles[where] = np.where(is_painted, np.uint8(tile), tiles[where])
+    if tile in NUMBERED_TILES:
+        numbers = np.zeros(tiles.shape) if numbers is None else numbers.copy()
+        numbers[where] = np.where(is_painted, number, numbers[where])
+    return _changed(maze, replace(maze, tiles=tiles, numbers=numbers))
+
+
+def set_jump(maze: Maze, cell: Cell, to: Cell, reward: float | None = None) -> Maze:
+    """Make `cell` a jump. Painting over it, or a wall on `to`, takes the jump away."""
+    if maze.tiles[to] == Tile.WALL:
+        raise McTermError("a jump cannot land on a wall")
     tiles = maze.tiles.copy()
-    tiles[where] = painted
-    return replace(maze, tiles=tiles)
+    tiles[cell] = Tile.JUMP
+    return _changed(maze, replace(maze, tiles=tiles, jumps={**maze.jumps, cell: Jump(to, reward)}))
+
+
+def add_wind(maze: Maze, cell: Cell, direction: int) -> Maze:
+    """Blow one cell harder that way, all along the cell's column (up, down) or row."""
+    down, right = MOVES[direction]
+    wind_up = list(maze.wind_up or [0] * maze.cols)
+    wind_right = list(maze.wind_right or [0] * maze.rows)
+    wind_up[cell[1]] -= down
+    wind_right[cell[0]] += right
+    if max(map(abs, wind_up + wind_right)) > MAX_WIND:
+        return maze
+    return replace(maze, wind_up=tuple(wind_up), wind_right=tuple(wind_right))
+
+
+def _changed(maze: Maze, edited: Maze) -> Maze:
+    return maze if edited == maze else edited
 
 
 def move_marker(maze: Maze, cell: Cell, tile: Tile) -> Maze:
@@ -128,13 +177,15 @@ def resize(maze: Maze, rows: int, cols: int) -> Maze:
     tiles[kept] = maze.tiles[kept]
     if border:
         tiles[[0, -1]] = tiles[:, [0, -1]] = Tile.WALL
+    numbers = np.zeros(tiles.shape)
+    numbers[kept] = 0 if maze.numbers is None else maze.numbers[kept]
     if maze.walls is None:
-        return replace(maze, tiles=tiles)
+        return replace(maze, tiles=tiles, numbers=numbers)
     walls = np.zeros_like(tiles)
     walls[kept] = maze.walls[kept]
     walls[kept][-1] &= 15 - (1 << DOWN)
     walls[kept][:, -1] &= 15 - (1 << RIGHT)
-    return replace(maze, tiles=tiles, walls=_fenced(walls))
+    return replace(maze, tiles=tiles, numbers=numbers, walls=_fenced(walls))
 
 
 def _fenced(walls: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -150,37 +201,35 @@ def _check_size(rows: int, cols: int) -> None:
 
 @dataclass(frozen=True)
 class _Patch:
-    """What turns one maze into another: the other maze, cut down to the block that differs."""
+    """What turns one maze into another: its fields, with grids cut to the block that differs."""
 
-    part: Maze
-    # None if the two differ in size or kind, so that `part` is the whole.
-    where: Block | None
+    fields: dict[str, Any]
+    grids: dict[str, tuple[Block, NDArray[Any]]]
 
     @classmethod
     def between(cls, source: Maze, target: Maze) -> "_Patch":
-        if not same_frame(source, target):
-            return cls(target, None)
-        differs = source.tiles != target.tiles
-        if target.walls is not None:
-            differs |= source.walls != target.walls
-        rows, cols = np.flatnonzero(differs.any(axis=1)), np.flatnonzero(differs.any(axis=0))
-        where = block((rows[0], cols[0]), (rows[-1], cols[-1])) if len(rows) else np.s_[:0, :0]
-        walls = None if target.walls is None else target.walls[where].copy()
-        return cls(replace(target, tiles=target.tiles[where].copy(), walls=walls), where)
+        patch = cls({entry.name: getattr(target, entry.name) for entry in fields(Maze)}, {})
+        for name in ("tiles", "walls", "numbers"):
+            old, new = getattr(source, name), patch.fields[name]
+            if old is not None and new is not None and old.shape == new.shape:
+                rows, cols = (np.flatnonzero((old != new).any(axis=axis)) for axis in (1, 0))
+                is_same = not len(rows)
+                where = (
+                    np.s_[:0, :0] if is_same else block((rows[0], cols[0]), (rows[-1], cols[-1]))
+                )
+                patch.grids[name] = where, patch.fields.pop(name)[where].copy()
+        return patch
 
-    @property
+    @cached_property
     def bytes(self) -> int:
-        return 1000 + self.part.tiles.nbytes * (1 if self.part.walls is None else 2)
+        held = [*self.fields.values(), *(part for _, part in self.grids.values())]
+        return 1000 + sum(each.nbytes for each in held if isinstance(each, np.ndarray))
 
     def apply(self, maze: Maze) -> Maze:
-        if self.where is None:
-            return self.part
-        tiles, walls = maze.tiles.copy(), None
-        tiles[self.where] = self.part.tiles
-        if maze.walls is not None and self.part.walls is not None:
-            walls = maze.walls.copy()
-            walls[self.where] = self.part.walls
-        return replace(self.part, tiles=tiles, walls=walls)
+        grids = {name: getattr(maze, name).copy() for name in self.grids}
+        for name, (where, part) in self.grids.items():
+            grids[name][where] = part
+        return Maze(**self.fields, **grids)
 
 
 def same_frame(one: Maze, other: Maze) -> bool:

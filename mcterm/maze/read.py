@@ -11,6 +11,7 @@ from mcterm.errors import McTermError
 from mcterm.maze.formats.comments import Comments
 from mcterm.maze.formats.ends import check_stated_size, place_ends
 from mcterm.maze.formats.legend import Legend
+from mcterm.maze.formats.own import read_format_2, with_rules
 from mcterm.maze.formats.readers.grid import read_grid
 from mcterm.maze.formats.readers.hexwalls import read_hex
 from mcterm.maze.formats.readers.movingai import read_movingai
@@ -79,6 +80,9 @@ def read_maze(data: bytes, *, legend: str | None = None, find_ends: bool = True)
     if not any(line.text.strip() for line in lines):
         raise McTermError("the file holds no maze" if text.strip() else "the file is empty")
 
+    if comments.version == 2:
+        return Reading(read_format_2(lines, comments), "mcterm", as_we_write, (), fingerprint(data))
+
     found = _read_family(lines, told, comments.versioned)
     check_stated_size(found)
     if find_ends and not comments.versioned and found.format not in ("movingai", "hex"):
@@ -90,11 +94,8 @@ def read_maze(data: bytes, *, legend: str | None = None, find_ends: bool = True)
 
     # Other programs read micromouse files too, and would trip over our comment lines.
     ours = found.ours and not literal and (found.walls is None or comments != Comments())
-    maze = Maze(
-        found.tiles, found.walls, comments.title, tuple(comments.remarks), comments.settings
-    )
     return Reading(
-        maze,
+        with_rules(found.tiles, found.walls, None, comments, lines),
         "mcterm" if comments.versioned or (ours and not found.notes) else found.format,
         ours and as_we_write and not found.notes,
         tuple(found.notes),
@@ -113,7 +114,7 @@ def _take_comments(text: str) -> tuple[Comments, str]:
         if match := _COMMENT.fullmatch(line.text) if may_be_comment else None:
             remark = match[match.lastindex or 0]
             try:
-                comments.add(remark)
+                comments.add(remark, line.number)
             except McTermError as error:
                 raise line.error(len(line.text) - len(remark.lstrip()), str(error)) from None
         kept.append((match[2] or _TAKEN) if match else line.text)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from mcterm.errors import McTermError
-from mcterm.maze.model import FILE_SETTINGS, Maze, Tile, wall_bits
+from mcterm.maze.model import FORMAT_1_SETTINGS, Maze, Tile, wall_bits
 from mcterm.maze.read import read_maze
 from mcterm.maze.write import maze_text
 from tests.maze.samples import SAMPLES, read
@@ -47,7 +47,7 @@ def test_a_setting_may_be_typed_loosely(line):
         ("; goal_reward: inf", "must be a number"),
         ("; pit_rewad: -5", "did you mean 'pit_reward'?"),
         ("; slip: 0.1\n; slip: 0.2", "line 2, column 3: slip is set twice"),
-        ("; mcterm maze 2", "version 2 of the format"),
+        ("; mcterm maze 3", "version 3 of the format"),
     ],
 )
 def test_a_bad_setting_is_not_taken_for_a_comment(lines, cause):
@@ -72,7 +72,7 @@ def mazes(draw):
             draw(arrays(bool, (rows + 1, cols))), draw(arrays(bool, (rows, cols + 1)))
         )
     words = st.text(max_size=12) | st.sampled_from(["slip: 1", "title: x", "a;b", '"x"', " x "])
-    values = st.dictionaries(st.sampled_from(FILE_SETTINGS), st.floats(0, 1))
+    values = st.dictionaries(st.sampled_from(FORMAT_1_SETTINGS), st.floats(0, 1))
     return Maze(tiles, walls, draw(words), tuple(draw(st.lists(words, max_size=3))), draw(values))
 
 
@@ -105,5 +105,5 @@ def test_any_bytes_give_a_maze_or_our_own_error(data):
 
 
 def test_a_learners_setting_is_not_passed_over_as_a_comment():
-    with pytest.raises(McTermError, match="give it as --gamma"):
-        read_maze(b"; gamma: 0.9\nS.G\n")
+    with pytest.raises(McTermError, match="give it as --epsilon"):
+        read_maze(b"; epsilon: 0.9\nS.G\n")

@@ -1,57 +1,109 @@
-"""The `;` lines of our own format: its version, a title, settings and comments."""
+"""The `;` lines of our own format: its version, a title, settings, rules and comments."""
 
 import json
-import math
 import re
+import textwrap
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import Any
 
 from mcterm.errors import McTermError
-from mcterm.maze.model import FILE_SETTINGS, Maze
+from mcterm.maze.formats import rule_lines
+from mcterm.maze.model import FILE_SETTINGS, FORMAT_1_SETTINGS, Maze
 
-VERSION = 1
+VERSION = 2
 _VERSION_LINE = re.compile(r"mcterm maze (\d{1,9})", re.IGNORECASE)
 _NAMED = re.compile(r"([a-z][a-z _-]{1,20}?) ?[:=](.*)|([a-z_-]{2,20}) ([-+−.\d]+)", re.IGNORECASE)
 _UNWRITABLE = re.compile("[\\x00-\\x08\\n-\\x1f\\x7f-\\x9f\\u2028\\u2029\\ud800-\\udfff]")
 _STARTS_AS_NUMBER = re.compile(r"[-+−]?\.?\d\S*( *[;#(].*)?")
+# The field of the maze that each way of naming the wind sets, and its sign.
+_WINDS = {
+    "wind": ("wind_up", 1),
+    "wind_up": ("wind_up", 1),
+    "wind_down": ("wind_up", -1),
+    "wind_right": ("wind_right", 1),
+    "wind_left": ("wind_right", -1),
+}
+_NEW_NAMES = (*FILE_SETTINGS[len(FORMAT_1_SETTINGS) :], *_WINDS, "racetrack", "jump")
+_OTHER_WORDS = {"discount": "gamma", "noise": "slip", "living_reward": "step_reward"}
 
 
 @dataclass
 class Comments:
-    versioned: bool = False
+    version: int | None = None
     title: str = ""
+    about: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     settings: dict[str, float] = field(default_factory=dict)
+    rules: dict[str, Any] = field(default_factory=dict)  # the wind and the racetrack
+    jumps: list[tuple[int, rule_lines.JumpLine]] = field(default_factory=list)
+    lines: dict[int | str, int] = field(default_factory=dict)
 
-    def add(self, text: str) -> None:
+    @property
+    def versioned(self) -> bool:
+        return self.version is not None
+
+    def add(self, text: str, line: int = 0) -> None:
         """Take in what follows one `;`."""
         text = text.removeprefix(" ").rstrip()
         name, value = _name_and_value(text)
         if version := _VERSION_LINE.fullmatch(text.strip()):
             if int(version[1]) > VERSION:
                 raise McTermError(f"this is version {version[1]} of the format; update mcterm")
-            self.versioned = True
-        elif name in self.settings or (name == "title" and self.title):
-            raise McTermError(f"{name} is set twice")
+            self.version = int(version[1])
         elif name == "title":
-            self.title = _unquote(value)
-        elif name in FILE_SETTINGS:
-            self.settings[name] = _number(name, value)
-        elif _is_for_the_learner(name, value):
+            self._once(name, line)
+            self.title = _unquote(value, self.version)
+        elif name == "about":
+            self.about.append(_unquote(value, self.version))
+        elif name in FORMAT_1_SETTINGS or (name in _NEW_NAMES and self._is_rule(name, value)):
+            self._add_rule(name, value.strip(), line)
+        elif name == "epsilon" and _STARTS_AS_NUMBER.fullmatch(value.strip()):
             raise McTermError(f"{name} belongs to the learner, not the maze; give it as --{name}")
-        elif meant := _misspelt(name, value):
+        elif meant := _misspelt(name, value, self.version):
             raise McTermError(f"there is no setting {name!r}; did you mean {meant!r}?")
         else:
-            self.remarks.append(_unquote(text))
+            self.remarks.append(_unquote(text, self.version))
+
+    def _is_rule(self, name: str, value: str) -> bool:
+        """Before format 2, a line such as `wind: strong` was a remark, and it still is."""
+        if self.version == 2 or (name == "gamma" and _STARTS_AS_NUMBER.fullmatch(value.strip())):
+            return True
+        try:
+            Comments()._add_rule(name, value.strip(), 0)
+        except McTermError:
+            return False
+        return True
+
+    def _add_rule(self, name: str, value: str, line: int) -> None:
+        if name == "jump":
+            self.jumps.append((line, rule_lines.jump_line(value)))
+            return
+        name, sign = _WINDS.get(name, (name, 0))
+        self._once(name, line)
+        if sign:
+            self.rules[name] = tuple(sign * each for each in rule_lines.wind_strengths(value))
+        elif name == "racetrack":
+            self.rules[name] = rule_lines.racetrack_directions(value)
+        else:
+            self.settings[name] = rule_lines.setting_value(name, value)
+
+    def _once(self, name: str, line: int) -> None:
+        if name in self.lines and (name != "title" or self.title):
+            raise McTermError(f"{name} is set twice")
+        self.lines[name] = line
 
 
 def comment_lines(maze: Maze) -> list[str]:
-    texts = [f"mcterm maze {VERSION}"]
+    version = maze.version
+    texts = [f"mcterm maze {version}"]
     if maze.title:
-        texts.append(f"title: {_quote(maze.title)}")
-    for name, value in maze.settings.items():
-        texts.append(f"{name}: {float(value)!r}".removesuffix(".0"))
-    texts += map(_quote, maze.comments)
+        texts.append(f"title: {_quote(maze.title, version)}")
+    wrapped = textwrap.wrap(maze.about, 70, break_long_words=False, break_on_hyphens=False)
+    about = wrapped if " ".join(wrapped) == maze.about else [maze.about]
+    texts += [f"about: {_quote(part, version)}" for part in about]
+    texts += [f"{name}: {value}" for name, value in rule_lines.rule_texts(maze)]
+    texts += [_quote(remark, version) for remark in maze.comments]
     return [f"; {text}".rstrip() for text in texts]
 
 
@@ -60,57 +112,41 @@ def _name_and_value(text: str) -> tuple[str, str]:
     if not match:
         return "", ""
     name = re.sub("[ -]", "_", (match[1] or match[3]).strip().lower())
-    return name, (match[2] or match[4] or "").removeprefix(" " if name == "title" else "")
+    return name, (match[2] or match[4] or "").removeprefix(" ")
 
 
-def _number(name: str, text: str) -> float:
-    try:
-        value = float(text.replace("−", "-"))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise McTermError(f"{name} must be a number such as 0.2, not {text.strip()[:40]!r}")
-    if name == "slip" and not 0 <= value <= 1:
-        raise McTermError(f"slip must be from 0 to 1, not {text.strip()[:40]}")
-    return value
-
-
-def _is_for_the_learner(name: str, value: str) -> bool:
-    return name in ("gamma", "epsilon") and bool(_STARTS_AS_NUMBER.fullmatch(value.strip()))
-
-
-def _misspelt(name: str, value: str) -> str | None:
+def _misspelt(name: str, value: str, version: int | None) -> str | None:
     if name == "tittle" or sorted(name) == sorted("title"):
         return "title"
+    if version == 2 and (meant := get_close_matches(name, _NEW_NAMES, 1, 0.8)):
+        return meant[0]
     if not _STARTS_AS_NUMBER.fullmatch(value.strip()):
         return None
     stem = name.partition("_")[0]
     if stem in ("slip", "slippery"):
         return "slip"
-    if f"{stem}_reward" in FILE_SETTINGS and not re.search(r"\d,\d", value):
+    if version == 2 and name in _OTHER_WORDS:
+        return _OTHER_WORDS[name]
+    known = FILE_SETTINGS if version == 2 else FORMAT_1_SETTINGS
+    if f"{stem}_reward" in known and not re.search(r"\d,\d", value):
         return f"{stem}_reward"
-    return next(iter(get_close_matches(name, FILE_SETTINGS, 1, 0.75)), None)
+    return next(iter(get_close_matches(name, known, 1, 0.75)), None)
 
 
-def _quote(text: str) -> str:
+def _quote(text: str, version: int | None) -> str:
     """A JSON string for the rare text that would otherwise be read back as something else."""
-    name, value = _name_and_value(text)
-    plain = (
-        not _UNWRITABLE.search(text)
-        and text == text.rstrip()
-        and name not in ("title", *FILE_SETTINGS)
-        and not _misspelt(name, value)
-        and not _is_for_the_learner(name, value)
-        and not _VERSION_LINE.fullmatch(text.strip())
-        and _unquote(text) == text
-    )
-    return text if plain else json.dumps(text)
+    trial = Comments(version)
+    try:
+        trial.add(f" {text}")
+    except McTermError:
+        return json.dumps(text)
+    return text if trial.remarks == [text] and not _UNWRITABLE.search(text) else json.dumps(text)
 
 
-def _unquote(text: str) -> str:
+def _unquote(text: str, version: int | None) -> str:
     """Undo `_quote`, and only that: quotation marks that a person typed are kept."""
     try:
         inner = json.loads(text) if text.startswith('"') else text
     except ValueError:
         return text
-    return inner if inner != text and _quote(inner) == text else text
+    return inner if inner != text and _quote(inner, version) == text else text

@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Collection, Mapping
 
 from mcterm.errors import McTermError
-from mcterm.maze.model import Tile
+from mcterm.maze.tiles import PLAIN_TILES, Tile
 
 Meanings = dict[str, Tile]
 
-_NAMES = "|".join(tile.name.lower() for tile in Tile)
+_NAMES = "|".join(tile.noun for tile in PLAIN_TILES)
 _ENTRY = re.compile(rf"({_NAMES})=(.+?)(?:(?:, *| +)(?=[a-z]{{3,}}=)|$)", re.IGNORECASE)
 # With more unexplained symbols than this, a file is something other than a maze.
 MOST_UNKNOWN = 8
