@@ -96,7 +96,7 @@ async def _frame_seconds(file: Path) -> float:
     async with McTermApp(opening).run_test(size=SIZE) as pilot:
         session, screen = pilot.app.workspace.session, pilot.app.screen
         session.paused = True
-        while session.compiling:
+        while not session.views:
             await pilot.pause(0.1)
         for _ in range(40):
             snapshot = Snapshot.of(run.train(steps=finish // 40))

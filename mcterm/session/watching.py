@@ -40,7 +40,7 @@ class Watching(Session):
         self._stamp: tuple[int, int] | None = None
         self._heard_at = 0.0
         self._latest: Contents | None = None
-        self._shown: Contents | None = None
+        self._drawn: Contents | None = None
 
     @property
     def news(self) -> tuple[str, str]:
@@ -62,7 +62,7 @@ class Watching(Session):
 
         self._listen()
         assert self._latest is not None
-        self._shown = self._latest
+        self._drawn = self._latest
         return [revive(self._path, *self._latest)]
 
     def _listen(self) -> None:
@@ -84,32 +84,31 @@ class Watching(Session):
     def _catch_up(self) -> None:
         from mcterm.storage.saving import revive
 
-        assert self._latest is not None and self._shown is not None
-        before, now = self._shown[0], self._latest[0]
+        assert self._latest is not None and self._drawn is not None
+        before, now = self._drawn[0], self._latest[0]
         try:
             run = revive(self._path, *self._latest, into=self.runs[0])
         except McTermError:
             # The run in hand may be half overwritten.
-            self._latest = self._shown
-            self.runs = [revive(self._path, *self._shown)]
+            self._latest = self._drawn
+            self.runs = [revive(self._path, *self._drawn)]
             raise
-        self._shown = self._latest
+        self._drawn = self._latest
         if now.identity == before.identity and now.seconds > before.seconds:
             self.rate = (now.steps - before.steps) / (now.seconds - before.seconds)
         self._adopt([run])
-        self._make_ready()
-
-    def _compile(self) -> None:
-        """Watching needs no compiled learner. This is where each new state is looked over."""
-        self.findings = self.runs[0].diagnose()
 
     def _tick(self, elapsed: float) -> bool:
         try:
             self._listen()
-            if self._latest is not self._shown and not (self.held or self.paused):
+            if self._latest is not self._drawn and not (self.held or self.paused):
                 self._catch_up()
         except McTermError as error:
             self._trouble = str(error)
+        if self.views[0].snapshot.exact is not self.runs[0].exact:
+            self._publish()
+        if not self._diagnose_at:
+            self._diagnose()
         if self.news != ("watching", ""):
             self.rate = 0.0
         return False

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -13,7 +13,7 @@ from mcterm.errors import McTermError
 from mcterm.learn.memory import Played
 from mcterm.run.snapshot import Snapshot
 from mcterm.session.pace import FLAT_OUT, automatic
-from mcterm.session.threads import fulfil, in_thread
+from mcterm.session.threads import explained, fulfil, in_thread
 
 if TYPE_CHECKING:
     from mcterm.analysis.doctor import Finding
@@ -27,6 +27,9 @@ WALKING = 20
 # Publishing and diagnosing may each take this share of the time.
 OVERHEAD = 0.025
 DIAGNOSE_SECONDS = 1.0
+# A solved run rests once it has been left alone this long: at a stroll, or at any pace.
+REST_SECONDS, HURRIED_REST_SECONDS = 10.0, 60.0
+_STROLL = 100
 
 
 class View(NamedTuple):
@@ -48,7 +51,7 @@ class Session:
         self.layer = "value"
         self.views: tuple[View, ...] = ()
         self.findings: list[Finding] = []
-        self.compiling = True
+        self.resting = False  # solved, and left alone since
         self.rate = 0.0
         self.failure = ""
         self.runs: list[Run] = []
@@ -59,6 +62,7 @@ class Session:
         self._clock = 0.0  # the step that the robot has been shown to reach
         self._publish_at = self._diagnose_at = 0.0
         self._timed = (time.monotonic(), 0.0)
+        self._stirred_at = time.monotonic()  # by the user, or by a policy that is not optimal
 
     def start(self) -> Future[None]:
         """The future ends after `stop`, or with the McTermError that kept the runs from opening."""
@@ -70,10 +74,12 @@ class Session:
         self._adopt(self._open_runs())
         last = time.monotonic()
         while not self._stopping:
-            if self.compiling:  # here, so that the job that called for it is answered first
-                self._make_ready()
             began = time.monotonic()
-            is_running = self._tick(min(began - last, 4 * TICK))
+            try:
+                with explained():
+                    is_running = self._tick(min(began - last, 4 * TICK))
+            except McTermError as error:
+                self.failure, self.rate, is_running = str(error), 0.0, False
             last = began
             with suppress(Empty):
                 wait = max(0.0, began + TICK - time.monotonic()) if is_running else 0.2
@@ -85,6 +91,8 @@ class Session:
         self.wake()
 
     def wake(self) -> None:
+        """Look at the controls now, and end any rest."""
+        self._stirred_at, self.resting = time.monotonic(), False
         self._jobs.put(bool)
 
     def submit(self, job: "Callable[[Run], Result]", *, changes: bool = False) -> Future[Result]:
@@ -108,7 +116,7 @@ class Session:
         def advance(run: "Run") -> None:
             if self.can_train:
                 self._advance(math.floor(self._clock) + 1, walking=True)
-                self._clock = max(self._clock, run.steps * whole_episode)
+                self._clock = max(self._clock, run.steps if whole_episode else 0)
                 self._publish(walking=True)
 
         self.submit(advance)
@@ -147,21 +155,16 @@ class Session:
         self.runs, self.failure = runs, ""
         self._clock = min(run.steps for run in runs)
         self._timed, self._diagnose_at = (time.monotonic(), self._clock), 0.0
-        self.compiling = True
+        self._stirred_at, self.resting = time.monotonic(), False
+        for run in runs:
+            run.waits_for_referee = False
         self._publish()
-
-    def _make_ready(self) -> None:
-        self._compile()
-        self.compiling = False
-
-    def _compile(self) -> None:
-        for run in self.runs:
-            run.compile()
 
     def _tick(self, elapsed: float) -> bool:
         """Returns whether there is more to do without being asked."""
-        is_running = self.can_train and not (self.paused or self.held)
         now = time.monotonic()
+        self._rest_if_left_alone(now)
+        is_running = self.can_train and not (self.paused or self.held or self.resting)
         if is_running:
             moves = self.wanted_rate * elapsed if elapsed else 0.0
             self._advance(self._clock + moves, walking=moves <= WALKING)
@@ -169,21 +172,39 @@ class Session:
                 self._publish(walking=moves <= WALKING)
         elif self.views[0].steps != int(self._clock):
             self._publish()
+        if any(view.snapshot.exact is not run.exact for view, run in self._shown()):
+            self._publish()  # the referee has just finished
         if now - self._timed[0] >= 0.5:
-            self.rate = (self._clock - self._timed[1]) / (now - self._timed[0]) * is_running
+            self.rate = (self._clock - self._timed[1]) / (now - self._timed[0]) if is_running else 0
             self._timed = now, self._clock
         if now >= self._diagnose_at and (is_running or not self._diagnose_at):
-            began, self.findings = time.monotonic(), self.runs[0].diagnose()
+            self._diagnose()
+        return is_running
+
+    def _shown(self) -> "Iterator[tuple[View, Run]]":
+        return zip(self.views, self.runs, strict=True)
+
+    def _rest_if_left_alone(self, now: float) -> None:
+        if self.paused or self.held or not all(view.snapshot.is_optimal for view in self.views):
+            self._stirred_at = now
+        is_strolling = self.pace is None and self.wanted_rate <= _STROLL
+        patience = REST_SECONDS if is_strolling else HURRIED_REST_SECONDS
+        self.resting = now - self._stirred_at > patience
+
+    def _diagnose(self) -> None:
+        from mcterm.analysis.doctor import diagnose
+
+        if self.runs[0].task.is_solved:  # The doctor would wait for the referee.
+            began = self._diagnose_at = time.monotonic()
+            self.findings = diagnose(self.runs[0])
             cost = min(time.monotonic() - began, 0.1)
             self._diagnose_at = time.monotonic() + max(DIAGNOSE_SECONDS, cost / OVERHEAD)
-        return is_running
 
     def _advance(self, target: float, *, walking: bool) -> None:
         """Train until every run has reached `target`, or a tick's time is up."""
         deadline, last_step = time.monotonic() + TICK, math.ceil(min(target, 2**62))
         if walking and any(
-            view.snapshot.tally["steps"] < run.steps < last_step
-            for view, run in zip(self.views, self.runs, strict=True)
+            view.snapshot.tally["steps"] < run.steps < last_step for view, run in self._shown()
         ):
             self._clock = min(run.steps for run in self.runs)
             self._publish()  # the last walk is over, and the next is drawn on what it taught
@@ -194,7 +215,7 @@ class Session:
             if behind.steps >= last_step:
                 break
             try:
-                with self._lock:
+                with self._lock, explained():
                     if not self._stopping:
                         behind.advance(
                             min(last_step, others[0].steps + 10**5) if others else last_step

@@ -159,10 +159,13 @@ class Workspace:
         """`what` is "run", or anything that a run can export."""
 
         def write(run: "Run") -> Path:
+            from mcterm.present.exporting import export
+            from mcterm.storage.saving import save_run
+
             if what == "run":
-                run.save(path)
+                save_run(run, path)
             else:
-                run.export(path, what)
+                export(run, what, path)
             return path
 
         self.exporting.add(path)

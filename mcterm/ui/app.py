@@ -6,7 +6,7 @@ import sys
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, ClassVar
 
-from textual import on, work
+from textual import events, on, work
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
@@ -20,6 +20,7 @@ from mcterm.ui import messages
 from mcterm.ui.background import outcome, tell
 from mcterm.ui.editor.saving import confirm_quit, save
 from mcterm.ui.help import Help, keys_of
+from mcterm.ui.live import LiveScreen
 from mcterm.ui.look import LookApp
 from mcterm.ui.picker import Picker
 from mcterm.ui.playground.screen import Playground
@@ -66,6 +67,13 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
             self._pick()
         else:
             self._open(self._opening)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown):
+            for screen in self.screen_stack:
+                if isinstance(screen, LiveScreen):
+                    screen.session.wake()
+        await super().on_event(event)
 
     def on_unmount(self) -> None:
         if self.workspace:

@@ -1,17 +1,21 @@
 """The base of screens that follow a session."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
+from textual.timer import Timer
 
 from mcterm.session.pace import FLAT_OUT, next_pace
 from mcterm.session.worker import TICK, Session, View
 from mcterm.terminal import frame_due
 from mcterm.ui.text import Part
 from mcterm.words import count
+
+_IDLE_SECONDS, _IDLE_TICK = 2.0, 0.25
 
 HELP_AND_QUIT: list[BindingType] = [
     Binding(
@@ -48,6 +52,8 @@ class LiveScreen(Screen[None]):
         super().__init__()
         self.session = session
         self._drawn: object = None
+        self._changed_at = time.monotonic()
+        self._frames: Timer | None = None
 
     def draw(self, views: tuple[View, ...]) -> None:
         raise NotImplementedError
@@ -55,15 +61,18 @@ class LiveScreen(Screen[None]):
     def watched(self) -> tuple[object, ...]:
         """All that `draw` depends on, apart from keys."""
         session = self.session
-        return session.views, session.compiling, session.rate, session.findings, session.failure
+        return session.views, session.resting, session.rate, session.findings, session.failure
 
     def redraw(self) -> None:
         if self in self.app.screen_stack:  # a redraw may have been queued before it closed
-            self._drawn = self.watched()
+            self._drawn, self._changed_at = self.watched(), time.monotonic()
+            if self._frames:
+                self._frames.resume()
             self.draw(self.session.views)
 
     def on_mount(self) -> None:
-        self.set_interval(TICK, self.tick)
+        self._frames = self.set_interval(TICK, self.tick)
+        self.set_interval(_IDLE_TICK, self._poll_slowly)
         self.redraw()
 
     def on_screen_resume(self) -> None:
@@ -76,6 +85,12 @@ class LiveScreen(Screen[None]):
         if self.is_current and self.watched() != self._drawn and frame_due(self.app):
             self.redraw()
 
+    def _poll_slowly(self) -> None:
+        """Polling for every frame costs a few percent of a core, so it stops when nothing moves."""
+        if self._frames and time.monotonic() - self._changed_at > _IDLE_SECONDS:
+            self._frames.pause()
+            self.tick()
+
     def state(self) -> list[Part]:
         """A word for what the session is doing, and its pace."""
         session = self.session
@@ -85,8 +100,8 @@ class LiveScreen(Screen[None]):
             return [("paused", "bold $text-warning"), ("  space goes on, s steps", "$text-muted")]
         if not session.views:
             return [("loading", "bold")]
-        if session.compiling:
-            return [("compiling", "bold"), ("  slow only the first time", "$text-muted")]
+        if session.resting:
+            return [("resting", "bold $text-success"), ("  any key goes on", "$text-muted")]
         pace = "automatic pace"
         if session.pace == FLAT_OUT:
             pace = "flat out"

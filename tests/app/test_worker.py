@@ -1,0 +1,73 @@
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from mcterm.errors import McTermError
+from mcterm.run import task
+from mcterm.run.run import Run
+from mcterm.session import worker
+from mcterm.session.opening import playing
+from mcterm.terminal.output import wait_until
+
+PATIENCE = 120
+
+
+@contextmanager
+def serving(world, pace=30_000):
+    session = worker.Session(lambda: [playing(world, {}, {}).open_run()], pace)
+    served = session.start()
+    try:
+        assert wait_until(lambda: session.views, PATIENCE)
+        yield session
+    finally:
+        session.stop()
+        served.result(PATIENCE)
+
+
+def steps(session):
+    return session.submit(lambda run: run.steps).result(PATIENCE)
+
+
+@pytest.mark.parametrize("stir", [worker.Session.wake, lambda s: s.submit(id, changes=True)])
+def test_a_solved_run_left_alone_rests_until_a_key_or_a_change(monkeypatch, stir):
+    monkeypatch.setattr(worker, "HURRIED_REST_SECONDS", 0.2)
+    with serving("open4") as session:
+        assert wait_until(lambda: session.resting, PATIENCE)
+        assert session.views[0].snapshot.is_optimal
+        rested_at = steps(session)
+        assert not wait_until(lambda: steps(session) > rested_at, 0.1)
+        stir(session)
+        assert wait_until(lambda: steps(session) > rested_at, PATIENCE)
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [(MemoryError(), "out of memory"), (KeyError(7), "KeyError: 7 (test_worker.py, line")],
+)
+@pytest.mark.parametrize("place", [(Run, "advance"), (worker.Snapshot, "of")])
+def test_a_failure_is_a_message_and_the_worker_lives_on(monkeypatch, error, message, place):
+    def fail(*_):
+        raise error
+
+    with serving("open4") as session:
+        monkeypatch.setattr(*place, fail)
+        assert wait_until(lambda: message in session.failure, PATIENCE)
+        with pytest.raises(McTermError, match=message[:11]):
+            session.submit(fail).result(PATIENCE)
+        monkeypatch.undo()
+        stopped_at = session.submit(lambda run: run.steps, changes=True).result(PATIENCE)
+        assert wait_until(lambda: steps(session) > stopped_at, PATIENCE)
+
+
+def test_the_robot_moves_while_the_referee_works_and_a_pause_still_gets_its_answer(monkeypatch):
+    go_on, referee = threading.Event(), task.Referee
+    monkeypatch.setattr(task, "QUICK_STATES", 0)
+    monkeypatch.setattr(task, "Referee", lambda *given: go_on.wait(PATIENCE) and referee(*given))
+    with serving("dyna") as session:
+        assert wait_until(lambda: session.views[0].steps > 5000, PATIENCE / 2)
+        assert session.views[0].snapshot.optimum is None
+        session.paused = True
+        go_on.set()
+        assert wait_until(lambda: session.views[0].snapshot.optimum, PATIENCE)
+        assert session.views[0].snapshot.optimum.steps == 14
