@@ -41,11 +41,10 @@ def _check(args: argparse.Namespace, name: str) -> Answer:
 
     reading = load_maze(name, legend=args.legend, start=args.start, goal=args.goal)
     found = survey(reading.maze)
-    gap = "\n" * (len(args.mazes) > 1)
     return Answer(
         UNSOLVED if found.problems else DONE,
         lambda: _fields(reading, found),
-        lambda: _text(name, reading, found) + gap,
+        lambda: _text(name, reading, found),
     )
 
 

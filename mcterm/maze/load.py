@@ -10,8 +10,15 @@ from pathlib import Path
 from mcterm.errors import McTermError
 from mcterm.maze.bundled import bundled_mazes
 from mcterm.maze.formats.legend import Legend
-from mcterm.maze.model import Cell, Maze, Tile
-from mcterm.maze.read import MAX_BYTES, Reading, fingerprint, read_maze
+from mcterm.maze.model import Cell
+from mcterm.maze.read import (
+    MAX_BYTES,
+    Reading,
+    SymbolsInDoubt,
+    draft_reading,
+    fingerprint,
+    read_maze,
+)
 
 __all__ = ["Reading", "fingerprint", "load_maze", "read_maze"]
 
@@ -28,17 +35,20 @@ def load_maze(
     path = None if name == "-" else Path(name)
     if path and not os.path.isfile(name) and name.removesuffix(".txt") in bundled:  # noqa: PTH113
         path = bundled[name.removesuffix(".txt")]
+    called = name if path else "standard input"
     try:
         data = _read_file(path) if path else _read_standard_input()
-        reading = read_maze(data, legend=legend, find_ends=not (start and goal))
-        maze = _with_ends(reading.maze, start, goal)
+        reading = draft_reading(data, legend=legend, start=start, goal=goal)
     except McTermError as error:
-        is_missing = path is not None and not os.path.lexists(name)
+        is_missing = path is not None and not os.path.lexists(path)
         meant = get_close_matches(name.lower(), bundled, 1, 0.8) if is_missing else []
         hint = f"; did you mean {meant[0]}?" if meant else ""
-        raise McTermError(f"{name if path else 'standard input'}: {error}{hint}") from None
+        raise McTermError(f"{called}: {error}{hint}") from None
     is_bundled = path is not None and path.resolve() in bundled.values()
-    return replace(reading, maze=maze, path=path, bundled=is_bundled)
+    reading = replace(reading, path=path, bundled=is_bundled)
+    if reading.doubt:
+        raise SymbolsInDoubt(reading, called)
+    return reading
 
 
 def _read_file(path: Path) -> bytes:
@@ -70,23 +80,3 @@ def _read_standard_input() -> bytes:
         return sys.stdin.buffer.read(MAX_BYTES + 1)
     except OSError as error:
         raise McTermError(f"cannot read it: {error.strerror}") from None
-
-
-def _with_ends(maze: Maze, start: Cell | None, goal: Cell | None) -> Maze:
-    ends = {tile: cell for tile, cell in ((Tile.START, start), (Tile.GOAL, goal)) if cell}
-    if not ends:
-        return maze
-    tiles = maze.tiles.copy()
-    for tile in ends:
-        tiles[tiles == tile] = Tile.FLOOR
-    for tile, (row, col) in ends.items():
-        option = f"--{tile.name.lower()} {row},{col}"
-        if not (0 <= row < maze.rows and 0 <= col < maze.cols):
-            last = f"{maze.rows - 1},{maze.cols - 1}"
-            raise McTermError(f"{option} is off the grid, which runs from 0,0 to {last}")
-        if tiles[row, col] == Tile.WALL:
-            raise McTermError(f"{option} is on a wall")
-        if tiles[row, col] in (Tile.START, Tile.GOAL):
-            raise McTermError(f"{option} makes the start and the goal the same cell")
-        tiles[row, col] = tile
-    return replace(maze, tiles=tiles)

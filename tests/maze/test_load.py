@@ -81,3 +81,8 @@ def test_an_impossible_start(start, cause):
 def test_a_near_miss_of_a_bundled_name_is_pointed_out():
     with pytest.raises(McTermError, match="did you mean contest"):
         load_maze("Contest")
+
+
+def test_a_fault_in_a_bundled_maze_gets_no_spelling_hint():
+    with pytest.raises(McTermError, match=r"to 5,8$"):
+        load_maze("dyna", start=(99, 99))

@@ -7,6 +7,7 @@ import pytest
 from mcterm.errors import McTermError
 from mcterm.maze import read as reader
 from mcterm.maze.model import MAX_SIDE
+from mcterm.maze.read import SymbolsInDoubt
 from tests.maze.samples import BLOCK, picture, read
 
 
@@ -17,30 +18,71 @@ def refusal(text, **options):
 
 
 @pytest.mark.parametrize(
-    ("text", "place", "expected"),
+    ("text", "place", "legend", "expected"),
     [
-        ("#####\n#S?.#\n#.#G#\n#####\n", "line 2, column 3", BLOCK),
-        ("Title here\n\n  #####\n  #S**#\n  #.#G#\n  #####\n", "line 4, column 5", BLOCK),
-        ("#####\n#S  #\n# #X#\n#####\n", "line 3, column 4", BLOCK),
-        ("#####\n#@..#\n#.#G#\n#####\n", "line 2, column 2", BLOCK),
-        ("MMMMM\nMS..M\nM.MGM\nMMMMM\n", "line 1, column 1", BLOCK),
-        (".....\n.S  .\n. .G.\n.....\n", "line 1, column 1", BLOCK),
-        ("0 0 0 0 0\n0 2 1 1 0\n0 1 0 3 0\n0 0 0 0 0\n", "line 1, column 1", BLOCK),
-        ("1, 1, 1, 1\n1, 0, 9, 1\n1, 1, 1, 1\n", "line 2, column 7", "####/#.G#/####"),
-        ("[[True, False, True], [True, False, True]]", "line 1, column 3", "#.#/#.#"),
-        ("2,0,1\n1,,0\n3,0,1\n", "line 2, column 3", "S.#/#../G.#"),
-        (",,,\n,2,1,\n,,3,\n,,,\n", "line 1, column 1", "####/#S.#/##G#/####"),
-        ("S...\n..\n...G\n", "line 2, column 3", "S.../..##/...G"),
-        ("+---+\n|S..|\n|..G|\n+---+\n", "line 3, column 1", "#####/#S..#/#..G#/#####"),
-        ("+--+--+\n|S  $ |\n+--+--+\n", "line 2, column 5", "o---o---o/| S   G |/o---o---o"),
-        ("height 1\nwidth 3\nmap\n@.x\n", "line 4, column 3", "#.G"),
+        ("#####/#S?.#/#.#G#/#####", "line 2, column 3", "floor=?", BLOCK),
+        ("A title//  #####/  #S**#/  #.#G#/  #####", "line 4, column 5", "floor=*", BLOCK),
+        ("#####/#S  #/# #X#/#####", "line 3, column 4", "goal=X", BLOCK),
+        ("#####/#@..#/#.#G#/#####", "line 2, column 2", "start=@", BLOCK),
+        ("MMMMM/MS..M/M.MGM/MMMMM", "line 1, column 1", "wall=M", BLOCK),
+        ("...../.S  ./. .G./.....", "line 1, column 1", "wall=.", BLOCK),
+        ("1, 1, 1, 1/1, 0, 9, 1/1, 1, 1, 1", "line 2, column 7", "goal=9", "####/#.G#/####"),
+        ("[[True, False], [True, False]]", "line 1, column 3", "wall=True,floor=False", "#./#."),
+        ("2,0,1/1,,0/3,0,1", "line 2, column 3", "floor= ", "S.#/#../G.#"),
+        (",,,/,2,1,/,,3,/,,,", "line 1, column 1", "wall= ,floor=1", "####/#S.#/##G#/####"),
+        ("S.../../...G", "line 2, column 3", "wall= ", "S.../..##/...G"),
+        ("+--+--+/|S  $ |/+--+--+", "line 2, column 5", "goal=$", "o---o---o/| S   G |/o---o---o"),
+        ("height 1/width 3/map/@.x", "line 4, column 3", "goal=x", "#.G"),
+        # An author's own symbols put ours in doubt.
+        ("OOH/HOH/HOG", "line 1, column 1", "floor=O,wall=H", "..#/#.#/#.G"),
+        ("#####/#% O#/#####", "line 2, column 2", "start=%,goal=O", "#####/#S.G#/#####"),
+        (
+            "#######/#S.G.E#/#######",
+            "line 2, column 6",
+            "floor=G,goal=E",
+            "#######/#S...G#/#######",
+        ),
+        ("WWWWW/WSCCW/WCWGW/WWWWW", "line 2, column 3", "floor=C", BLOCK),
+        ("S../.../..X", "line 3, column 3", "goal=X", "S../.../..G"),
     ],
 )
-def test_a_doubt_names_its_place_and_the_legend_that_settles_it(text, place, expected):
-    message = refusal(text)
-    assert message.startswith(f"{place}: ")
-    legend = shlex.split(message.split("--legend ")[1])[0]
+def test_a_doubt_names_its_place_and_exactly_the_symbols_in_doubt(text, place, legend, expected):
+    text = text.replace("/", "\n")
+    with pytest.raises(SymbolsInDoubt, match=f"^{place}: ") as caught:
+        read(text)
+    asked = {symbol.text for symbol in caught.value.draft.symbols if not symbol.sure}
+    assert asked == {entry.partition("=")[2] for entry in legend.split(",")}
     assert picture(read(text, legend=legend).maze) == expected
+
+
+def test_a_doubt_shows_counts_and_a_form_that_cannot_be_pasted_unread():
+    message = refusal("#S**G#")
+    assert "'#' x2 wall, '*' x2 ?, 'G' x1 goal, 'S' x1 start" in message
+    form = shlex.split(message.split("--legend ")[1])[0]
+    assert form == "?=*"
+    assert "cannot follow --legend" in refusal("#S**G#", legend=form)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("0 0 0 0 0/0 2 1 1 0/0 1 0 3 0/0 0 0 0 0", BLOCK),
+        ("0 1 0 0 0/0 1 1 1 0/0 0 0 2 0/0 0 0 0 0", "#.###/#...#/###S#/#####"),
+        ("1,1,1,1/1,0,1,1/1,1,1,0/0,1,1,1", "..../.#../...#/#..."),
+        ("21111/11101/10111/11110/01113", "S..../...#./.#.../....#/#...G"),
+    ],
+)
+@pytest.mark.parametrize("legend", ["wall=0", "floor=1"])
+def test_digits_are_not_read_inside_out(text, expected, legend):
+    text = text.replace("/", "\n")
+    assert "whether 0 or 1 is the wall" in refusal(text)
+    assert picture(read(text, legend=legend).maze) == expected
+
+
+def test_given_ends_show_which_digit_is_the_floor():
+    text = "0,1,0,0\n0,1,1,0\n0,1,0,0\n0,0,0,1"
+    assert "whether 0 or 1 is the wall" in refusal(text)
+    assert picture(read(text, start=(0, 0), goal=(0, 2)).maze) == "S#G./.##./.#../...#"
 
 
 @pytest.mark.parametrize(
@@ -64,6 +106,8 @@ def test_a_doubt_names_its_place_and_the_legend_that_settles_it(text, place, exp
         ("height 3\nwidth 2\nmap\n..\n..\n", "2 rows follow, but the header says height 3"),
         ('{"maze": [[0,1,0],[0,1,0],[0,0,0]], "start": [0,0], "goal": [0,2]}', "give --start"),
         ("9,,,1\n1,1,,1\n2,,,3\n", "line 1, column 1: cannot tell what '9'"),
+        ("2 3\n3\n0 0 0 1\n0 1 1 1\n1 1 1 2\n", "line 3, column 1: this is a list of pairs"),
+        ("rows=3\ncols=4\nwalls=1,1\n", "this is a list of settings"),
         ("S.\0G", "binary file"),
         ("[" * 100_000, "nested too deeply"),
         ("S" + "." * MAX_SIDE, "more than 2049 columns"),

@@ -1,7 +1,7 @@
 """What a grid's symbols mean, judged from its whole alphabet.
 
-A symbol gets a meaning only where the family's conventions leave no doubt. For the rest there is
-a guess, which is only ever offered to the user as a `--legend`.
+A symbol gets a meaning only where the family's conventions leave no doubt. The user is asked
+about the rest.
 """
 
 from collections.abc import Mapping
@@ -18,6 +18,7 @@ MARKERS = "SGEABF"
 OURS: Meanings = {" ": Tile.FLOOR} | {
     symbol: Tile(tile) for tile, char in enumerate(SYMBOLS) for symbol in (char, char.lower())
 }
+_HAZARDS = (Tile.PIT, Tile.CLIFF, Tile.GUARD)
 _PAIRS = ("SG", "SE", "AB", "SF", "AG")
 
 
@@ -43,6 +44,27 @@ def choose(counts: Counts) -> tuple[str, Meanings]:
     elif walls and not floors:
         floors = [symbol for symbol in "0Oo" if symbol in counts][:1]
     return "block", meanings | dict.fromkeys(floors, Tile.FLOOR)
+
+
+def payoffs(counts: Counts, numbers: Mapping[str, float]) -> Meanings:
+    """A grid such as `0 0 5/0 X -5/S 0 0`, where a number is an exit. Otherwise nothing."""
+    exits = {symbol: Tile.EXIT for symbol, value in numbers.items() if value}
+    others = counts.keys() - exits.keys()
+    walls, floors = others & set("#XxWw█"), others & set("0._- ")
+    if not exits or not floors or len(walls) > 1 or others - walls - floors - set("Ss"):
+        return {}
+    has_start, has_loss = bool(others & set("Ss")), min(numbers.values()) < 0
+    # With nothing else to be the wall, a number that fills many cells may be.
+    few = sum(counts[symbol] for symbol in exits) <= max(2, sum(counts.values()) // 8)
+    usual_digits = exits.keys() <= set("1234")
+    if walls and not usual_digits:
+        sure = has_start or has_loss
+    else:
+        sure = has_start and has_loss and few and max(numbers.values()) > 0
+    if not sure:
+        return {}
+    plain = dict.fromkeys(walls, Tile.WALL) | dict.fromkeys(floors, Tile.FLOOR)
+    return exits | plain | dict.fromkeys("Ss", Tile.START)
 
 
 def markers(counts: Counts) -> Meanings:
@@ -89,29 +111,20 @@ def _pacman(counts: Counts, wall: str) -> Meanings:
     return meanings | {wall: Tile.WALL, "P": Tile.START, "p": Tile.START, ".": food}
 
 
-def guess(counts: Counts, known: Meanings) -> Meanings:
-    """A likely meaning for each symbol that has no sure one."""
-    taken = {known[symbol] for symbol in counts if symbol in known}
-    guesses: Meanings = {}
-    unknown = sorted(counts.keys() - known.keys(), key=lambda s: (-counts[s], s.upper() in "TX", s))
-    for symbol in unknown:
-        rare = counts[symbol] <= 2
-        if symbol.lower() in ("true", "-1") and Tile.WALL not in taken:
-            tile = Tile.WALL
-        elif len(symbol) > 2 or symbol == " ":
-            tile = Tile.FLOOR
-        elif (
-            Tile.WALL not in taken
-            and not rare
-            and (symbol not in FLOORS + " 0" or Tile.FLOOR in taken)
-        ):
-            tile = Tile.WALL
-        elif Tile.START not in taken and rare and symbol.upper() not in "TX$9":
-            tile = Tile.START
-        elif Tile.GOAL not in taken and rare:
-            tile = Tile.GOAL
-        else:
-            tile = Tile.WALL if symbol in "|+-X" and Tile.FLOOR in taken else Tile.FLOOR
-        guesses[symbol] = tile
-        taken.add(tile)
-    return guesses
+def contested(counts: Counts, meanings: Meanings) -> set[str]:
+    """Symbols whose usual meaning the rest of the alphabet puts in doubt."""
+    present = {symbol: meanings[symbol] for symbol in counts if symbol in meanings}
+    tiles = set(present.values())
+    strange = {symbol.upper() for symbol in counts if symbol.isalpha() and symbol not in meanings}
+    walls = {symbol for symbol, tile in present.items() if tile == Tile.WALL} - set("#█▓■⬛1")
+    doubts = set()
+    if strange or (walls and Tile.FLOOR not in tiles):
+        # An author with letters of their own may well mean C for a corridor and M for a monster.
+        doubts |= {s for s, tile in present.items() if s.isalpha() and tile in _HAZARDS}
+    if "E" in strange:
+        # Beside an exit, G is often gold.
+        doubts |= present.keys() & set("Gg")
+    if not tiles >= {Tile.START, Tile.GOAL}:
+        # A lone X or @ may be the end that is missing.
+        doubts |= {symbol for symbol in walls if counts[symbol] == 1}
+    return doubts

@@ -1,14 +1,17 @@
 """Finding the start and goal of a maze that does not mark them in its cells."""
 
 import re
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mcterm.errors import McTermError
+from mcterm.maze.formats.legend import Legend
 from mcterm.maze.formats.source import Found, Line
 from mcterm.maze.formats.unwrap.extent import numbers_in
-from mcterm.maze.model import Cell, Tile
+from mcterm.maze.model import Cell, Maze, Tile
 
 _START = r"\b(?:start|entry|entrance|source)"
 _GOAL = r"\b(?:goal|end|exit|finish|target|dest)"
@@ -21,7 +24,7 @@ _LABEL = re.compile(r"\W*(?:(s|start|entry|entrance|in)|[gef]|goal|end|exit|fini
 
 def place_ends(found: Found) -> None:
     """Use coordinates given beside the grid or, failing those, two gaps in its border."""
-    if ((found.tiles == Tile.START) | (found.tiles == Tile.GOAL)).any():
+    if found.says_ends or np.isin(found.tiles, (Tile.START, Tile.GOAL, Tile.EXIT)).any():
         return
     if stated := _stated_ends(found):
         _place_stated(found, *stated)
@@ -52,11 +55,14 @@ def border_gaps(tiles: NDArray[np.uint8], walls: NDArray[np.uint8] | None) -> li
         bool(tiles[cell] == Tile.FLOOR and (walls is None or not walls[cell] & side))
         for cell, side in ring
     ]
-    if all(is_open):
+    if 3 * sum(is_open) > len(ring):
+        # Open edges, and not gaps in a border.
         return []
     closed = is_open.index(False)
     runs = groupby(range(closed - len(ring), closed), key=is_open.__getitem__)
-    return sorted(sorted({ring[i][0] for i in run}) for opening, run in runs if opening)
+    gaps = sorted(sorted({ring[i][0] for i in run}) for opening, run in runs if opening)
+    corners = {(row, col) for row in (0, rows - 1) for col in (0, cols - 1)}
+    return [] if any(len(corners & set(gap)) > 1 for gap in gaps) else gaps
 
 
 def check_stated_size(found: Found) -> None:
@@ -121,3 +127,23 @@ def _place_stated(found: Found, line: Line, orders: list[str], ends: list[int]) 
     [((start, goal), order)] = possible.items()
     found.tiles[start], found.tiles[goal] = Tile.START, Tile.GOAL
     found.notes.append(f"the start {a},{b} and the goal {c},{d} are read as {order}, from 0")
+
+
+def with_ends(maze: Maze, legend: Legend) -> Maze:
+    ends = legend.ends
+    if not ends:
+        return maze
+    tiles = maze.tiles.copy()
+    for tile in ends:
+        tiles[tiles == tile] = Tile.FLOOR
+    for tile, (row, col) in ends.items():
+        option = f"--{tile.name.lower()} {row},{col}"
+        if not (0 <= row < maze.rows and 0 <= col < maze.cols):
+            last = f"{maze.rows - 1},{maze.cols - 1}"
+            raise McTermError(f"{option} is off the grid, which runs from 0,0 to {last}")
+        if tiles[row, col] == Tile.WALL:
+            raise McTermError(f"{option} is on a wall")
+        if tiles[row, col] in (Tile.START, Tile.GOAL):
+            raise McTermError(f"{option} makes the start and the goal the same cell")
+        tiles[row, col] = tile
+    return replace(maze, tiles=tiles)

@@ -1,24 +1,28 @@
-"""`--legend`: what the user says a file's characters mean, and the one we suggest."""
+"""`--legend`: what the user says a file's symbols mean."""
 
 import re
-import shlex
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from mcterm.errors import McTermError
+from mcterm.maze.model import Cell
 from mcterm.maze.tiles import PLAIN_TILES, Tile
 
 Meanings = dict[str, Tile]
 
-_NAMES = "|".join(tile.noun for tile in PLAIN_TILES)
+# These take the symbol itself, which has to be a number, as their reward.
+PAYING = (Tile.EXIT, Tile.BONUS)
+_NAMES = "|".join(tile.noun for tile in PLAIN_TILES + PAYING)
 _ENTRY = re.compile(rf"({_NAMES})=(.+?)(?:(?:, *| +)(?=[a-z]{{3,}}=)|$)", re.IGNORECASE)
-# With more unexplained symbols than this, a file is something other than a maze.
-MOST_UNKNOWN = 8
 
 
 class Legend:
     """Such as `wall=#*,floor=.,start=A`: a tile's name, then its characters or one whole cell."""
 
-    def __init__(self, text: str | None = None) -> None:
+    def __init__(
+        self, text: str | None = None, start: Cell | None = None, goal: Cell | None = None
+    ) -> None:
+        """`start` and `goal` are cells that the user gave in place of the file's own."""
+        self.start, self.goal = start, goal
         self.entries: list[tuple[str, Tile]] = []
         position = 0
         while text and position < len(text):
@@ -32,6 +36,11 @@ class Legend:
             position = entry.end()
 
     @property
+    def ends(self) -> dict[Tile, Cell]:
+        given = {Tile.START: self.start, Tile.GOAL: self.goal}
+        return {tile: cell for tile, cell in given.items() if cell}
+
+    @property
     def characters(self) -> set[str]:
         return {char for value, _ in self.entries for char in value}
 
@@ -43,33 +52,20 @@ class Legend:
                     raise McTermError(f"--legend gives {symbol!r} two meanings")
         return meanings
 
-    def option(self, extra: Meanings) -> str:
-        """This legend and `extra` as an argument to paste into a shell."""
-        entries = [*self.entries, *extra.items()]
-        return "--legend " + shlex.quote(",".join(f"{t.name.lower()}={s}" for s, t in entries))
 
-    def puzzle(self, symbol: str, guesses: Meanings) -> str:
-        """What to say of a symbol with no sure meaning. `guesses` covers every such symbol."""
-        if symbol == "\ufffd":
-            return "this is not UTF-8 text; save the file as UTF-8"
-        if symbol == "\t":
-            return "a tab has no fixed width; use spaces"
-        shown = "a blank cell" if symbol == " " else repr(symbol[:20])
-        if len(guesses) > MOST_UNKNOWN or not all(map(_can_be_named, guesses)):
-            return f"unexpected {shown}; this is not a maze in a known format"
-        return f"cannot tell what {shown} means; say so, for example with {self.option(guesses)}"
+def legend_text(meanings: Mapping[str, Tile]) -> str:
+    return ",".join(f"{tile.noun}={symbol}" for symbol, tile in meanings.items())
 
 
-def _can_be_named(symbol: str) -> bool:
-    if len(symbol) > 1:
-        return bool(re.fullmatch(r"[\w.+-]{2,8}", symbol))
-    return symbol.isprintable() and symbol != "\ufffd"
+def form(symbols: Sequence[str]) -> str:
+    """A legend for the user to complete. It does not work as it stands, so it cannot mislead."""
+    return ",".join(f"?={symbol}" for symbol in symbols)
 
 
 def describe(meanings: Mapping[str, Tile]) -> str:
     """Such as "legend: floor '.', wall '#', start 'A'"."""
     parts = (
-        f"{tile.name.lower()} {' '.join(map(repr, symbols))}"
+        f"{tile.noun} {' '.join(map(repr, symbols))}"
         for tile in Tile
         if (symbols := sorted(s for s in meanings if meanings[s] == tile))
     )

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
-from mcterm.maze.model import MAX_SIDE
+from mcterm.maze.model import MAX_SIDE, Tile
+from mcterm.words import count
 
 # Room for the tallest thin-wall maze, double spaced, with notes around it.
 MAX_LINES = 10 * MAX_SIDE
@@ -20,7 +21,10 @@ class Line(NamedTuple):
     offset: int = 0
 
     def error(self, index: int, cause: str) -> McTermError:
-        return McTermError(f"line {self.number}, column {self.offset + index + 1}: {cause}")
+        return McTermError(f"{self.place(index)}: {cause}")
+
+    def place(self, index: int) -> str:
+        return f"line {self.number}, column {self.offset + index + 1}"
 
     @property
     def indent(self) -> int:
@@ -30,16 +34,33 @@ class Line(NamedTuple):
         return Line(self.number, self.text[margin:], self.offset + margin)
 
 
+class Symbol(NamedTuple):
+    """A character, a cell of several characters, or a colour, and how it is read."""
+
+    text: str
+    cells: int
+    tile: Tile
+    # If not, `tile` only stands in until the user says.
+    sure: bool
+
+
 @dataclass
 class Found:
     format: str
     tiles: NDArray[np.uint8]
     walls: NDArray[np.uint8] | None = None
     notes: list[str] = field(default_factory=list)
+    # The reward of each exit or bonus.
+    numbers: NDArray[np.float64] | None = None
     # Lines above and below the maze that are no part of it.
     aside: list[Line] = field(default_factory=list)
     # Whether the maze is drawn as we would write it.
     ours: bool = False
+    # Whether the format itself says where any start and goal are, so that none is looked for.
+    says_ends: bool = False
+    symbols: list[Symbol] = field(default_factory=list)
+    # Where and why the symbols that are not sure are in doubt.
+    doubt: str = ""
 
 
 def split_lines(text: str, first: int = 1) -> list[Line]:
@@ -87,7 +108,7 @@ def first_true(mask: NDArray[np.bool_]) -> tuple[int, int]:
 
 
 def uneven(cells: int, expected: str) -> str:
-    return f"this row has {cells} cell{'s' * (cells != 1)} where {expected}"
+    return f"this row has {count(cells, 'cell')} where {expected}"
 
 
 def excerpt(text: str) -> str:

@@ -71,6 +71,8 @@ def find_frame(lines: list[Line]) -> Frame | None:
 
     boxed = any(char in line.text for line in body[:3] for char in _BOX_DASHES)
     half = boxed and any(char in line.text for line in body[1::2] for char in _BOX_DASHES)
+    if not boxed and _is_picture_frame(body):
+        return None
     if not half:
         body = _by_turns(body, post, boxed)
     source.check_size(len(body) // 2, 0)
@@ -131,6 +133,13 @@ def _is_post_line(text: str, post: str) -> bool:
     return "-" in text or "=" in text or text.lstrip().startswith(post)
 
 
+def _is_picture_frame(lines: list[Line]) -> bool:
+    """Whether the lines only run round a grid of tiles."""
+    unbroken = lines[-1].number - lines[0].number == len(lines) - 1
+    inner = [line.text for line in lines[1:-1]]
+    return unbroken and len(inner) > 1 and all(text.lstrip().startswith("|") for text in inner)
+
+
 def _by_turns(lines: list[Line], post: str, boxed: bool) -> list[Line]:
     """Restore lines that were blank for want of walls, and thin out cells several lines high."""
     turns = lines
@@ -157,8 +166,7 @@ def _merge(above: Line, line: Line) -> Line:
     """Two lines of the same tall cells: their walls agree, and one at most holds markers."""
     bare = [re.sub(r"[^|]", " ", x.text).rstrip() for x in (above, line)]
     if bare[0] != bare[1] or (above.text != bare[0] and line.text != bare[1]):
-        advice = "if the lines only frame a grid of tiles, give --legend 'wall=|+-'"
-        raise line.error(line.indent, f"expected a row of posts between rows of cells; {advice}")
+        raise line.error(line.indent, "expected a row of posts between rows of cells")
     return above if line.text == bare[1] else line
 
 

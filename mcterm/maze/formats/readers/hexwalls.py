@@ -6,6 +6,7 @@ from itertools import takewhile
 import numpy as np
 
 from mcterm.maze.formats import source
+from mcterm.maze.formats.readers.wall_bits import disagreement
 from mcterm.maze.formats.source import Found, Line
 from mcterm.maze.model import Tile
 
@@ -34,18 +35,13 @@ def read_hex(lines: list[Line]) -> Found | None:
         row, col = source.first_true(values == 0)
         raise body[row].error(col, f"{body[row].text[col]!r} is not a hex digit")
     walls = values - np.uint8(1)
-    for side, clash in (
-        ("east", (walls[:, :-1] & 2 > 0) != (walls[:, 1:] & 8 > 0)),
-        ("south", (walls[:-1] & 4 > 0) != (walls[1:] & 1 > 0)),
-    ):
-        if clash.any():
-            row, col = source.first_true(clash)
-            cause = f"this cell and the one to its {side} disagree about the wall between them"
-            raise body[row].error(col, f"{cause} (north 1, east 2, south 4, west 8)")
+    if clash := disagreement(walls):
+        row, col, cause = clash
+        raise body[row].error(col, f"{cause} (north 1, east 2, south 4, west 8)")
     if 2 * np.count_nonzero(walls[-1] & 4) <= width:
         raise body[-1].error(0, "the last row has no south wall; the file seems cut short")
 
-    found = Found("hex", np.zeros_like(walls), walls, aside=lines[:top])
+    found = Found("hex", np.zeros_like(walls), walls, aside=lines[:top], says_ends=True)
     _read_trailer(found, lines[top + len(body) :])
     return found
 

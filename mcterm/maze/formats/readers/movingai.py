@@ -2,9 +2,10 @@
 
 import re
 
-from mcterm.maze.formats import alphabet, source
-from mcterm.maze.formats.legend import Legend, describe
+from mcterm.maze.formats import source
+from mcterm.maze.formats.legend import Legend
 from mcterm.maze.formats.source import Found, Line
+from mcterm.maze.formats.symbols import SymbolGrid
 from mcterm.maze.model import Tile
 
 _SIDE = re.compile(r"(?:map)?(height|width)[\s=:]+(\d{1,9})", re.IGNORECASE)
@@ -29,9 +30,7 @@ def read_movingai(lines: list[Line], legend: Legend) -> Found | None:
         raise lines[head].error(0, cause)
 
     canvas = source.canvas_of([line.text for line in body])
-    counts = source.census(canvas)
-    meanings = {s: t for s, t in (_TERRAIN | legend.meanings(counts)).items() if s in counts}
-    if guesses := alphabet.guess(counts, meanings):
-        row, col = source.first_true(source.look_up(canvas, dict.fromkeys(guesses, 1)) > 0)
-        raise body[row].error(col, legend.puzzle(body[row].text[col], guesses))
-    return Found("movingai", source.look_up(canvas, {**meanings}), None, [describe(meanings)], rest)
+    grid = SymbolGrid.of_canvas(canvas, lambda row, col: body[row].place(col))
+    found = grid.read("movingai", _TERRAIN, legend)
+    found.aside, found.says_ends = rest, True
+    return found

@@ -1,38 +1,62 @@
 """Most digit matrices use 1 for a wall. Spotting the ones that may not."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.maze.formats.ends import border_gaps
-from mcterm.maze.model import Maze, Tile
-from mcterm.maze.route import survey
+from mcterm.maze.model import Cell, Tile
+
+Mask = NDArray[np.bool_]
 
 
-def zero_may_be_wall(tiles: NDArray[np.uint8]) -> bool:
+def zero_may_be_wall(
+    tiles: NDArray[np.uint8], zeros: Mask, ones: Mask, ends: Sequence[Cell]
+) -> bool:
     """Whether `tiles`, read with 1 as the wall, makes as much sense the other way round."""
-    if min(tiles.shape) < 3 or not (tiles == Tile.WALL).any():
+    rows, cols = tiles.shape
+    if min(rows, cols) < 3 or not (ones.any() and zeros.any()):
         return False
-    border = np.concatenate([tiles[0], tiles[-1], tiles[1:-1, 0], tiles[1:-1, -1]])
-    zeros = np.count_nonzero((border == Tile.FLOOR) | (border == Tile.PIT))
-    ones = np.count_nonzero(border == Tile.WALL)
-    if ones > 2 * zeros:
+    given = [(row, col) for row, col in ends if 0 <= row < rows and 0 <= col < cols]
+    if any(zeros[cell] or ones[cell] for cell in given):
+        return any(ones[cell] for cell in given)
+    ring = np.ones(tiles.shape, bool)
+    ring[1:-1, 1:-1] = False
+    edge_zeros, edge_ones = np.count_nonzero(zeros[ring]), np.count_nonzero(ones[ring])
+    if edge_ones >= 9 * edge_zeros:
         return False
-    ringed = zeros >= 2 * ones
-    inverse = np.where(tiles <= Tile.WALL, tiles ^ 1, tiles).astype(np.uint8)
+    as_read, inverse = _regions(~ones), _regions(~zeros)
 
-    if (tiles == Tile.START).any() and (tiles == Tile.GOAL).any():
-        return bool(ringed) and (_solvable(inverse) or (not ones and not _solvable(tiles)))
-    if zeros == border.size:
+    starts, goals = tiles == Tile.START, tiles == Tile.GOAL
+    if starts.any() and goals.any():
+        solvable, solvable_inverse = (
+            np.isin(regions[starts], regions[goals]).any() for regions in (as_read, inverse)
+        )
+        if not solvable:
+            # In a tiny grid, the walls often join the ends by chance.
+            telling = min(rows, cols) > 4 or edge_zeros >= edge_ones
+            return bool((solvable_inverse and telling) or not edge_ones)
+        return bool(solvable_inverse and edge_zeros >= 2 * edge_ones)
+    if not edge_ones:
         return True
-    inverse[inverse != Tile.WALL] = Tile.FLOOR
-    gaps = border_gaps(inverse, None)
-    if ringed and len(gaps) == 2:
-        inverse[gaps[0][0]], inverse[gaps[1][0]] = Tile.START, Tile.GOAL
-    elif tiles[0, 0] == tiles[-1, -1] == Tile.WALL:
-        # The "rat in a maze" exercise walks on the ones, from corner to corner.
-        inverse[0, 0], inverse[-1, -1] = Tile.START, Tile.GOAL
-    return _solvable(inverse)
+    # The "rat in a maze" exercise walks on the ones, from corner to corner.
+    if edge_ones <= 2 * edge_zeros and inverse[0, 0] == inverse[-1, -1] > 0:
+        return True
+    floor, path = _largest(as_read), _largest(inverse)
+    if edge_ones > 2 * edge_zeros and floor.sum() >= 0.7 * np.count_nonzero(~ones):
+        return False
+    # Obstacles lie apart, where the cells of a path join up and lead to the edge.
+    joined = path.sum() >= max(0.7 * np.count_nonzero(~zeros), rows, cols)
+    return bool(joined and path[ring].any())
 
 
-def _solvable(tiles: NDArray[np.uint8]) -> bool:
-    return survey(Maze(tiles)).route is not None
+def _regions(free: Mask) -> NDArray[np.int32]:
+    """A number from 1 for each connected area of `free`, and 0 elsewhere."""
+    # SciPy is slow to import, and a walled maze never gets this far.
+    from scipy.ndimage import label
+
+    return np.asarray(label(free)[0], np.int32)
+
+
+def _largest(regions: NDArray[np.int32]) -> Mask:
+    return np.asarray(regions == 1 + np.bincount(regions.ravel())[1:].argmax())

@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from mcterm.errors import McTermError
 from mcterm.maze.formats import alphabet, source
-from mcterm.maze.formats.legend import Legend, describe
+from mcterm.maze.formats.legend import Legend
 from mcterm.maze.formats.readers.frame import BAR, DASH, DOWN, POST, Frame, find_frame
 from mcterm.maze.formats.source import Found, Line
-from mcterm.maze.model import MOVES, SYMBOLS, Tile, wall_bits
+from mcterm.maze.formats.symbols import SymbolGrid
+from mcterm.maze.model import MOVES, Tile, wall_bits
 
 # Arrows in a gap of the border, indexed by the move they point along.
 _ARROWS = ("^↑⇧⬆", ">→⇨➡", "v↓⇩⬇", "<←⇦⬅")
@@ -72,37 +74,35 @@ def _read_markers(frame: Frame, found: Found, legend: Legend, exact: bool) -> No
     heading = source.look_up(codes, {a: m + 1 for m, arrows in enumerate(_ARROWS) for a in arrows})
     is_arrow = (outward >= 0) & (heading > 0) & ((heading + outward) % 2 == 1)
 
-    counts = source.census(codes[~is_arrow])
-    told = legend.meanings(counts)
-    known = alphabet.OURS if exact else _PLAIN | alphabet.markers(counts)
-    meanings = {s: tile for s, tile in (known | told).items() if s in counts}
-    # In a drawing the walls are lines, so no guess is a wall.
-    guesses = alphabet.guess({**counts, "": 1}, meanings | {"": Tile.WALL})
-    tiles = source.look_up(codes, {**meanings, **guesses})
-    tiles[is_arrow] = np.where(heading - 1 == outward, Tile.GOAL, Tile.START)[is_arrow]
+    def place(index: int) -> str:
+        return frame.lines[ys[index]].place(int(xs[index]))
+
+    tiles = np.where(heading - 1 == outward, Tile.GOAL, Tile.START).astype(np.uint8)
+    written = np.flatnonzero(~is_arrow)
+    marks = SymbolGrid.of_canvas(codes[None, written], lambda _, col: place(written[col]))
+    known = alphabet.OURS if exact else _PLAIN | alphabet.markers(marks.counts)
+    unsure = set() if exact else alphabet.contested(marks.counts, known)
+    read = marks.read(found.format, known, legend, unsure)
+    tiles[written], found.symbols, found.doubt = read.tiles[0], read.symbols, read.doubt
     in_cell = (ys % 2 == 1) & (xs % frame.pitch > 0) & (not frame.half)
     at_gap = (outward >= 0) & ((ys % 2 == 1) != (xs % frame.pitch > 0)) & (not frame.half)
     misplaced = ~(in_cell | (at_gap & (tiles != Tile.WALL))) & (tiles != Tile.FLOOR)
 
     def fail(where: NDArray[np.bool_], cause: str) -> Exception:
         first = int(where.argmax())
-        return frame.error(int(ys[first]), int(xs[first]), cause.replace("\0", chr(codes[first])))
+        return McTermError(f"{place(first)}: {chr(codes[first])!r} {cause}")
 
-    if guesses:
-        doubtful = (source.look_up(codes, dict.fromkeys(guesses, 1)) > 0) & ~is_arrow
-        guesses |= {s: Tile.FLOOR for s in guesses if (misplaced & (codes == ord(s))).any()}
-        raise fail(doubtful, legend.puzzle(chr(codes[doubtful.argmax()]), guesses))
     if misplaced.any():
-        raise fail(misplaced, "'\0' is on a wall, not in a cell")
+        raise fail(misplaced, "is on a wall, not in a cell")
     marked = tiles != Tile.FLOOR
     rows = np.minimum(ys // 2, found.tiles.shape[0] - 1)
     cols = np.minimum(xs // frame.pitch, found.tiles.shape[1] - 1)
     found.tiles[rows[marked], cols[marked]] = tiles[marked]
     if (clash := marked & (found.tiles[rows, cols] != tiles)).any():
-        raise fail(clash, "'\0' shares its cell with another marker")
+        raise fail(clash, "shares its cell with another marker")
 
     if is_arrow.any():
         found.notes.append("arrows in the border mark the way in and the way out")
-    if told or any(symbol != SYMBOLS[tile] for symbol, tile in meanings.items()):
-        found.notes.append(describe(meanings))
+    if not all(symbol.text == symbol.tile.symbol for symbol in read.symbols):
+        found.notes += read.notes
     found.ours = found.ours and not found.notes and bool(in_cell.all())

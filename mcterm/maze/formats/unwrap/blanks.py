@@ -1,6 +1,6 @@
 """White space in a grid: which of it is layout, and which is floor."""
 
-from itertools import pairwise, zip_longest
+from itertools import count, pairwise, takewhile, zip_longest
 
 from mcterm.maze.formats.alphabet import FLOORS, MARKERS, WALLS
 from mcterm.maze.formats.source import Line
@@ -55,6 +55,20 @@ def is_walled(rows: list[str]) -> bool:
     top, *middle, bottom = (row.ljust(width)[margin:] for row in rows)
     ring = top + bottom + "".join(row[0] + row[-1] for row in middle)
     return sum(cell in WALLS + "1" for cell in ring) >= 0.8 * len(ring)
+
+
+def with_blank_edges(rows: list[Row], lines: list[Line]) -> list[Row]:
+    """With no outer wall, a line of spaces just as wide as the rows is a row of floor."""
+    if not blank_is_floor(rows) or is_walled([row.cells for row in rows]):
+        return rows
+    lengths = {line.number: len(line.text) for line in lines}
+    widths = {max(row.line.offset + len(row.line.text) for row in rows)}
+    if len(padded := {lengths[row.line.number] for row in rows}) == 1:
+        widths |= padded
+    wide = {x.number: Row(x, " ") for x in lines if x.text.isspace() and len(x.text) in widths}
+    above = takewhile(wide.__contains__, count(rows[0].line.number - 1, -1))
+    below = takewhile(wide.__contains__, count(rows[-1].line.number + 1))
+    return [*(wide[n] for n in sorted(above)), *rows, *(wide[n] for n in below)]
 
 
 def with_blank_rows(rows: list[Row], lines: list[Line]) -> list[Row]:

@@ -6,8 +6,11 @@ from typing import NamedTuple
 from mcterm.maze.formats.source import Line
 from mcterm.maze.model import MAX_SIDE
 
-_NUMBER = r"(?!00|01|11)-?\d{1,2}(?:\.\d*+(?:e[-+]\d+)?)?"
-_SPACED_NUMBERS = re.compile(rf"(?=.*\d)(?:(?:{_NUMBER}|\S) ++){{1,30}}+(?:{_NUMBER}|\S)(?: |$)")
+_NUMBER = r"(?:[-+]\d{1,4}|255|1000?|(?!00|01)\d{1,2})(?:\.\d*+(?:e[-+]\d+)?)?"
+_CELL = rf"(?:{_NUMBER}|\S)"
+# Ones among blanks, as in `11 1`, are walls side by side.
+_SPACED_NUMBERS = re.compile(rf"(?=.*\d)(?![1 ]*11[1 ]*$)(?:{_CELL} ++){{1,30}}+{_CELL}(?: |$)")
+_SCIENTIFIC = re.compile(r"-?\d\.\d+[eE][-+]\d\d")
 _PRIVATE_USE = 0xF0000
 _MOST_TOKENS = 0xFFF0
 
@@ -19,7 +22,7 @@ class Row(NamedTuple):
 
 
 def separator_of(sample: list[Line]) -> str:
-    """What parts the cells, or nothing if each is one character."""
+    """What separates the cells, or nothing if each is one character."""
     heads = [(line.text.strip()[:1000], len(line.text)) for line in sample]
     half = sum(weight for _, weight in heads) / 2
     for char in ",;\t":
@@ -63,7 +66,9 @@ class Cutter:
         token = token.strip()
         if len(token) > 1 and token[0] == token[-1] and token[0] in "\"'":
             token = token[1:-1].strip()
-        token = re.sub(r"^(-?\d+)(\.0*)?([eE]\+0+)?$", r"\1", token) or " "
+        token = re.sub(r"^\+?(-?\d+)(\.0*)?([eE]\+0+)?$", r"\1", token) or " "
+        if _SCIENTIFIC.fullmatch(token):
+            token = f"{float(token):g}"
         if len(token) == 1:
             return token
         if len(self._long) == _MOST_TOKENS:

@@ -14,6 +14,7 @@ from mcterm.maze.formats.unwrap.cells import Row
 from mcterm.maze.formats.unwrap.rulers import is_ruler
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_UNSPEAKABLE = re.compile(r"(.)\1\1|^[^aeiouy]{5,}$")
 _NUMBERS = re.compile(r"[\s(\[]*\d{1,4}(?:[\s,;x×()\[\]]+\d{1,4}){0,5}[\s,;)\]]*")
 _FENCE = re.compile(r"```\w*|\"\"\"|'''")
 _UNDERLINE = re.compile(r"-{3,}|={3,}")
@@ -27,7 +28,11 @@ def is_prose(text: str, legend: set[str] | None = None) -> bool:
     chars = {char.lower() for char in set(text) - (legend or set()) if char.isalpha()}
     if any(chars <= letters for letters in _GRID_LETTERS):
         return False
-    return any(len(set(word.lower())) > 2 or not word.isascii() for word in _WORD.findall(text))
+    return any(map(_is_word, _WORD.findall(text.lower())))
+
+
+def _is_word(letters: str) -> bool:
+    return not letters.isascii() or (len(set(letters)) > 2 and not _UNSPEAKABLE.search(letters))
 
 
 def numbers_in(text: str) -> list[int]:

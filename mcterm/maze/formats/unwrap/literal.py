@@ -11,6 +11,8 @@ from mcterm.maze.formats.unwrap.extent import is_prose
 
 _DEEP = re.compile(r"[\[{(](?:\s*+[\[{(]){4}")
 _LIST = re.compile(r"[\[{(]((?:[^\[\]{}()'\"]++|'[^'\n]{0,24}'|\"[^\"\n]{0,24}\")++)[\]})]")
+_MATRIX = re.compile(r"\[((?:%[^\n]*+|[^\[\]%'\"]++)++)\]")
+_CELL = re.compile(r"[-+]?[\d.]+|\w")
 _STRING = re.compile(r"\"([^\"\n]{2,}+)\"|'([^'\n]{2,}+)'")
 _REMARK = r"(?:#|//)[^\n]*+|/\*[^*]*+\*/"
 _BETWEEN_LISTS = re.compile(rf"(?:[\s,;\\]++|{_REMARK})*+")
@@ -33,6 +35,8 @@ def unwrap(text: str) -> list[Line] | None:
         (match for match in _LIST.finditer(text) if _CELLS.match(match[1])) if brackets else None
     )
     run = _longest_run(text, lists, _BETWEEN_LISTS) if lists else []
+    if len(run) < 2 and (matrix := _matrix(text)):
+        return matrix
     # A solution listed as pairs beside a maze is not the maze.
     pairs = all(len(match[1][:99].replace(",", " ").split()) < 3 for match in run)
     alone = bool(run) and not re.search(r"[\d#]", text[: run[0].start()] + text[run[-1].end() :])
@@ -42,13 +46,31 @@ def unwrap(text: str) -> list[Line] | None:
         rows = [_inner(match) for match in run]
         if len(rows) < 2 or 2 * sum(map(is_prose, rows)) > len(rows) or len(max(rows, key=len)) < 3:
             return None
-        if _has_floor_at_its_edge(rows):
+        if has_floor_at_its_edge(rows):
             # Once the quotes are off, these spaces would pass for indentation or blank lines.
             return _lines(text, run, space=".")
     return _lines(text, run)
 
 
-def _has_floor_at_its_edge(rows: list[str]) -> bool:
+def _matrix(text: str) -> list[Line]:
+    """One pair of brackets round rows that end at a semicolon or a line's end, as in MATLAB."""
+    match = max(_MATRIX.finditer(text), key=lambda match: len(match[1]), default=None)
+    if not match:
+        return []
+    first, rows = _line_at(text, match.start(1)), []
+    for line in split_lines(match[1], first.number):
+        margin = first.offset if line.number == first.number else 0
+        code = line.text.partition("%")[0].partition("...")[0]
+        rows += [
+            Line(line.number, row[0].replace(",", " "), margin + row.start())
+            for row in re.finditer(r"[^;\s][^;]*", code)
+        ]
+    cells = [row.text[:200].split() for row in rows]
+    is_matrix = len(rows) > 1 and all(len(row) > 1 and _CELL.fullmatch(row[0]) for row in cells)
+    return rows if is_matrix else []
+
+
+def has_floor_at_its_edge(rows: list[str]) -> bool:
     """Whether quoted rows with no outer wall have a whole row or side of spaces."""
     is_plain = set("".join(rows)) <= set(WALLS.replace("%", "") + MARKERS + " ")
     if not is_plain or len(set(map(len, rows))) > 1 or not any(row[1::2].strip() for row in rows):

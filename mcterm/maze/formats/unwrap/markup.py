@@ -1,4 +1,4 @@
-"""Mazes inside a Markdown table, a YAML list or a triple-quoted string."""
+"""Mazes inside a Markdown table or `|.|#|` rows, a YAML list or a triple-quoted string."""
 
 import re
 
@@ -7,6 +7,8 @@ from mcterm.maze.formats.unwrap.extent import is_prose
 
 _TABLE_ROW = re.compile(r" *+\|.*\|")
 _TABLE_RULE = re.compile(r" *+\|(?: *+:?-++:? *+\|)++")
+_BARRED = re.compile(r"(?: *+(?:[-+]?[\d.]++|[^|\s])?+ *+(?:\||$))++")
+_RULE = re.compile(r" *+[-+=_]{3,}+")
 _QUOTED_ITEM = re.compile(r"(?m)^( *+)-(?= ++[\"'\[])")
 _BARE_ITEM = re.compile(r"( *+- ++)\S{2,}+")
 _OPENING = re.compile(r"[\w .:\[\]]*+(?:= *+[\w.(]*+)?(\"\"\"|''')(?:\\$)?")
@@ -24,7 +26,7 @@ def unmark(text: str) -> list[Line] | None:
     """The file's lines with the markup taken off its rows, if it has any."""
     lines = split_lines(text)
     solid = filled(lines)
-    if changed := _table(solid) or _bare_list(solid) or _long_string(lines):
+    if changed := _table(solid) or _barred(solid) or _bare_list(solid) or _long_string(lines):
         kept = (changed.get(line.number, line) for line in lines)
         return [line for line in kept if line is not None]
     return None
@@ -49,6 +51,23 @@ def _table(lines: list[Line]) -> _Changes:
     if is_counting or not heading.strip("|"):
         changes[rows[0].number] = None
     return changes
+
+
+def _barred(lines: list[Line]) -> _Changes:
+    """A bar between every two cells. Thin walls would have lines of posts between the rows."""
+    rows = [line for line in lines if "|" in line.text]
+    if len(rows) < 2 or rows[-1].number - rows[0].number >= len(rows):
+        return {}
+    inner = [row.cut(row.indent + (row.text[row.indent] == "|")) for row in rows]
+    inner = [row._replace(text=row.text.removesuffix("|")) for row in inner]
+    if len({row.text.count("|") for row in inner}) > 1 or "|" not in inner[0].text:
+        return {}
+    if not all(_BARRED.fullmatch(row.text) for row in inner):
+        return {}
+    if all(set(row.text) <= set("_| ") for row in inner):
+        return {}
+    rules: _Changes = {line.number: None for line in lines if _RULE.fullmatch(line.text)}
+    return rules | {row.number: row._replace(text=row.text.replace("|", ",")) for row in inner}
 
 
 def _bare_list(lines: list[Line]) -> _Changes:
