@@ -46,10 +46,14 @@ def check_export(what: str, path: Path, run: "Run | None" = None, *, force: bool
 def export(run: "Run", what: str, path: Path, *, force: bool = False) -> None:
     check_export(what, path, run, force=force)
     suffix = path.suffix.lower()
-    if what == "picture":
-        from mcterm.present import pictures
+    if suffix == ".png":
+        from mcterm.present.pictures import still
 
-        data = pictures.still(run) if suffix == ".png" else pictures.animation(run)
+        data = still(run)
+    elif suffix == ".gif":
+        from mcterm.present.animation import animation
+
+        data = animation(run)
     elif suffix == ".npy":
         buffer = io.BytesIO()
         np.save(buffer, run.q if what == "q" else run.history, allow_pickle=False)
@@ -64,7 +68,7 @@ def export(run: "Run", what: str, path: Path, *, force: bool = False) -> None:
 def free_name(world: str, ending: str) -> Path:
     """A name in the current folder that nothing has."""
     stem = "".join(c if c.isalnum() or c == "_" else "-" for c in Path(world).stem).strip("-")
-    names = (f"{stem[:60] or 'maze'}{f'-{n}' * (n > 1)}{ending}" for n in count(1))
+    names = (f"{stem[:60] or 'maze'}{f'-{n}' if n > 1 else ''}{ending}" for n in count(1))
     return Path(next(name for name in names if not os.path.lexists(name)))
 
 

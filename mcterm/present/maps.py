@@ -17,10 +17,11 @@ from numpy.typing import NDArray
 
 from mcterm.maze.model import MOVES, Maze, Tile, wall_lines
 from mcterm.present.blackjack import DEALER, HANDS, KEY, LETTERS, SUMS, hand_grids
+from mcterm.present.paper import INK
 from mcterm.run.snapshot import Snapshot
 from mcterm.world.maps import Map
 
-INK, _UNVISITED = "#1f2430", "#dfe2e8"
+_UNVISITED = "#dfe2e8"
 _HEAT = colormaps["viridis"]
 _COLOURS = {
     Tile.WALL: INK,
@@ -56,7 +57,7 @@ def draw_hands(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list
     both = figure.subplots(2, 1, sharex=True)
     values, policy = (hand_grids(snapshot.layer(name)) for name in ("value", "policy"))
     for axes, hand in zip(both, HANDS, strict=True):
-        _draw_hand(axes, values[hand], policy[hand], scale)
+        draw_hand(axes, values[hand], policy[hand], scale)
         axes.set_title(f"{hand} ({KEY})", fontsize=10, loc="left")
     both[-1].set_xlabel("dealer's card")
     figure.colorbar(ScalarMappable(scale, _HEAT), ax=both, label="max Q", aspect=35)
@@ -128,7 +129,7 @@ def _draw_letters(axes: Axes, maze: Maze, points: float) -> None:
             axes.text(col, row, letter, **_CENTRED, **style)
 
 
-def _draw_hand(axes: Axes, values: NDArray[Any], policy: NDArray[Any], scale: Normalize) -> None:
+def draw_hand(axes: Axes, values: NDArray[Any], policy: NDArray[Any], scale: Normalize) -> None:
     axes.set_facecolor(_UNVISITED)
     axes.imshow(values, _HEAT, scale, aspect="auto")
     for row, col in np.argwhere(~np.isnan(policy)):

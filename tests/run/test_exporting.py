@@ -8,10 +8,10 @@ from PIL import Image
 
 import mcterm
 from mcterm.maze.read import read_maze
-from mcterm.present import pictures
+from mcterm.present import animation
 from mcterm.present.exporting import free_name
 
-GOAL, NO_VALUE = (0xFF, 0x9D, 0x1F), (0xDF, 0xE2, 0xE8)
+GOAL, NO_VALUE, ROBOT = (0xFF, 0x9D, 0x1F), (0xDF, 0xE2, 0xE8), (0xFF, 0x2D, 0x95)
 
 
 @pytest.fixture(autouse=True)
@@ -69,14 +69,19 @@ def test_a_title_is_neither_maths_nor_tex():
     assert Image.open("p.png").format == "PNG"
 
 
-def test_an_animation_goes_from_nothing_known_to_the_whole_map(monkeypatch):
-    monkeypatch.setattr(pictures, "FRAMES", 5)
+@pytest.mark.slow
+def test_an_animation_shows_the_robot_going_from_nothing_known_to_the_whole_map(monkeypatch):
+    monkeypatch.setattr(animation, "SCENES", 3)
     run = mcterm.train("dyna", steps=10_000)
     before = run.q
     run.export("a.gif")
-    film = Image.open("a.gif")
-    assert (film.n_frames, share_of(film, NO_VALUE) > 0.3) == (5, True)
-    film.seek(4)
+    film, places = Image.open("a.gif"), set()
+    assert share_of(film, NO_VALUE) > 0.2
+    for frame in range(film.n_frames):
+        film.seek(frame)
+        is_robot = (abs(np.asarray(film.convert("RGB"), int) - ROBOT) < 12).all(axis=2)
+        places.add(tuple(np.argwhere(is_robot).mean(axis=0) // 20))
+    assert len(places) >= 15  # the cells of the shortest route
     assert share_of(film, NO_VALUE) < 0.01
     np.testing.assert_array_equal(run.q, before)
 
