@@ -33,11 +33,6 @@ class KeyBar(Widget):
 
     ALLOW_SELECT = False
     COMPONENT_CLASSES: ClassVar[set[str]] = {"keybar--key", "keybar--disabled"}
-    DEFAULT_CSS = """
-    KeyBar { dock: bottom; height: 1; padding: 0 1; background: $panel; color: $foreground; }
-    KeyBar > .keybar--key { color: $text-accent; text-style: bold; }
-    KeyBar > .keybar--disabled { color: $text-disabled; }
-    """
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,38 +1,29 @@
 """Plots made of characters."""
 
-from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from rich.segment import Segment
 from rich.style import Style
+from textual.containers import Grid
 from textual.strip import Strip
 from textual.widget import Widget
 
-from mcterm.present.charts import Curve
+from mcterm.present.charts import CHARTS, Curve, curve
+from mcterm.present.text_chart import AXIS, Line, Row, runs, text_chart
+from mcterm.run.snapshot import Snapshot
 from mcterm.words import brief
 
 _BARS = " ▁▂▃▄▅▆▇█"
-# The bit of each dot in a braille character, by row and column.
-_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
-_AXIS = 6
-
-Row = list[tuple[str, str]]  # pieces of text, each with the name of its style
+_REFEREED = ("greedy_return", "error")
 
 
 class Plot(Widget):
     COMPONENT_CLASSES: ClassVar[set[str]] = {
         f"plot--{name}" for name in ("title", "faint", "data", "best", "mark")
     }
-    DEFAULT_CSS = """
-    Plot > .plot--title { color: $text; }
-    Plot > .plot--faint { color: $text-muted; }
-    Plot > .plot--data { color: $primary; }
-    Plot > .plot--best { color: $success; }
-    Plot > .plot--mark { color: $text-warning; }
-    """
     _rows: list[Row] | None = None
 
     def draw(self, width: int, height: int) -> list[Row]:
@@ -48,27 +39,24 @@ class Plot(Widget):
     def _style(self, name: str) -> Style:
         if name == "crossed":  # a line that is cut out of a bar
             return Style(color=self.rich_style.bgcolor, bgcolor=self._style("data").color)
-        return Style(color=self.get_component_rich_style(f"plot--{name}").color)
+        text, *ground = (
+            self.get_component_rich_style(f"plot--{each}").color for each in name.split(" on ")
+        )
+        return Style(color=text, bgcolor=ground[0] if ground else None)
 
     def render_line(self, y: int) -> Strip:
         if self._rows is None:
             width, height = self.size
-            self._rows = self.draw(width, height) if width > _AXIS + 4 and height > 1 else []
+            self._rows = self.draw(width, height) if width > AXIS + 4 and height > 1 else []
         base, row = self.rich_style, self._rows[y] if y < len(self._rows) else []
         segments = [Segment(text, base + self._style(name)) for text, name in row]
         return Strip(segments).adjust_cell_length(self.size.width, base)
 
 
-def _captioned(title: str, value: str, style: str, width: int) -> Row:
+def captioned(title: str, value: str, style: str, width: int) -> Row:
     room = width - len(value) - 1
     title = title if len(title) <= room else title[: room - 1] + "…"
     return [(title.ljust(room + 1), "title"), (value, style)]
-
-
-def _runs(cells: Row) -> Row:
-    return [
-        ("".join(char for char, _ in run), style) for style, run in groupby(cells, itemgetter(1))
-    ]
 
 
 class Sparkline(Plot):
@@ -83,11 +71,11 @@ class Sparkline(Plot):
             self.redraw()
 
     def draw(self, width: int, height: int) -> list[Row]:
-        room, rows, best = width - _AXIS + 1, height - 1, self._best
+        room, rows, best = width - AXIS + 1, height - 1, self._best
         lengths = self._lengths[-room:]
         lengths = lengths.repeat(2) if 2 * len(lengths) <= room else lengths
         drawn = [
-            _captioned("Episode length", f"{lengths[-1]:,}" if len(lengths) else "", "data", width)
+            captioned("Episode length", f"{lengths[-1]:,}" if len(lengths) else "", "data", width)
         ]
         if not len(lengths):
             return [*drawn, [("none has ended yet", "faint")]]
@@ -108,8 +96,8 @@ class Sparkline(Plot):
                 for fill, optimal in zip(fills, is_optimal, strict=True)
             ]
             label = brief(anchor) if is_best else brief(round(top)) if row == rows - 1 else ""
-            axis = f"{label:>{_AXIS - 2}} "[: _AXIS - 1], "best" if is_best else "faint"
-            drawn.append([axis, *_runs(cells)])
+            axis = f"{label:>{AXIS - 2}} "[: AXIS - 1], "best" if is_best else "faint"
+            drawn.append([axis, *runs(cells)])
         return drawn
 
 
@@ -129,43 +117,21 @@ class Chart(Plot):
         curve = self._curve
         if curve is None:
             return []
-        known = ~np.isnan(curve.values)
-        values, room, rows = curve.values[known].round(9), width - _AXIS - 1, max(1, height - 2)
-        drawn = [_captioned(curve.title, brief(values[-1]) if len(values) else "", "data", width)]
-        if not len(values):
-            return [*drawn, [(" " * _AXIS + " nothing yet", "faint")]]
+        known = curve.values[~np.isnan(curve.values)].round(9)
+        caption = captioned(curve.title, brief(known[-1]) if len(known) else "", "data", width)
+        line = Line(curve.steps, curve.values)
+        rows = text_chart([line], width, height - 1, best=curve.best, marks=curve.marks)
+        return [caption, *(rows or [[(" " * AXIS + " nothing yet", "faint")]])]
 
-        first, last = max(1, curve.steps[0]), max(curve.steps[-1], curve.steps[0] + 1, 2)
-        extremes = [*values, *([] if curve.best is None else [curve.best])]
-        low, high = min(extremes), max(extremes)
 
-        def across(steps: NDArray[np.float64]) -> NDArray[np.float64]:
-            return np.log(np.maximum(steps, first) / first) / np.log(last / first) * (2 * room - 1)  # type: ignore[no-any-return]
+class ChartGrid(Grid):
+    def __init__(self) -> None:
+        self._charts = {name: Chart() for name in CHARTS}
+        super().__init__(*self._charts.values())
 
-        def down(value: NDArray[np.float64]) -> NDArray[np.intp]:
-            share = (high - value) / (high - low) if high > low else value * 0 + 0.5
-            return np.rint(share * (4 * rows - 1)).astype(np.intp)
-
-        xs = across(curve.steps[known])
-        # Many points to a dot, so that a steep line has no gaps.
-        fine = np.union1d(xs, np.arange(xs[0], xs[-1], 1 / (4 * rows)))
-        x, y = np.rint(fine).astype(np.intp), down(np.interp(fine, xs, values))
-        dots = np.zeros((rows, room), np.intp)
-        np.bitwise_or.at(dots, (y // 4, x // 2), _DOTS[y % 4, x % 2])
-        best_row = -1 if curve.best is None else down(np.array(curve.best)) // 4
-        marked = np.rint(across(np.array(curve.marks, float))).clip(max=2 * room - 1) // 2
-
-        for row, line in enumerate(dots.tolist()):
-            ground = [("╌", "best") if row == best_row else (" ", "data")] * room
-            for column in marked.astype(int):
-                ground[column] = ("┊", "mark")
-            cells = [
-                (chr(0x2800 + bits), "data") if bits else under
-                for bits, under in zip(line, ground, strict=True)
-            ]
-            label = brief(high) if row == 0 else brief(low) if row == rows - 1 else ""
-            axis = (f"{label[:_AXIS]:>{_AXIS}}│", "faint")
-            drawn.append([axis, *_runs(cells)])
-        left, right = brief(first), f"{brief(last)} steps"
-        left *= len(left) + len(right) < room
-        return [*drawn, [(" " * (_AXIS + 1) + left + right.rjust(room - len(left)), "faint")]]
+    def show(self, snapshot: Snapshot) -> None:
+        has_referee = snapshot.task.exact is not None
+        for name, chart in self._charts.items():
+            chart.display = has_referee or name not in _REFEREED
+            chart.show(curve(snapshot, name))
+        self.styles.grid_size_rows = 3 if has_referee else 2

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from rich.terminal_theme import TerminalTheme
 
+from mcterm.maze.model import Tile
 from mcterm.run.scale import steady_scale
 from mcterm.ui.look import Ink
 from mcterm.ui.look.ascii_only import to_ascii
@@ -50,7 +51,7 @@ def test_glyphs_stand_out_from_every_ground(palettes):
 def test_unvisited_cells_look_like_no_heat_level(palettes):
     for each in palettes:
         looks = [(colour.name, each.texture[ink]) for ink, colour in enumerate(each.colours)]
-        assert looks[Ink.FLOOR] not in looks[Ink.HEAT : Ink.HEAT + each.levels]
+        assert looks[Tile.FLOOR] not in looks[Ink.HEAT : Ink.HEAT + each.levels]
 
 
 def test_ascii_stand_ins_keep_the_width():

@@ -7,9 +7,12 @@ from mcterm.maze.load import load_maze
 from mcterm.maze.model import Maze, Tile
 from mcterm.ui.look import Ink, LookApp, palette_of
 from mcterm.ui.maze_view import Legend, MazeView, Scene
+from mcterm.ui.styles import STYLESHEET
 
 
 class Viewer(LookApp):
+    CSS_PATH = STYLESHEET
+
     def __init__(self, *widgets):
         super().__init__()
         self.widgets, self.clicked = widgets, []
@@ -79,22 +82,24 @@ async def test_the_standard_mazes_show_every_cell_beside_a_panel_at_80_by_24(nam
 async def test_heat_is_clipped_to_the_scale_and_unvisited_cells_differ():
     heat = np.array([[0, -np.inf, -5, np.nan, 99, 0]])
     async with viewing(field(1, 6), Scene(heat=heat, scale=(-10, 0))) as (view, pilot):
-        inks = (Ink.START, Ink.HEAT, Ink.HEAT + 8, Ink.FLOOR, Ink.HEAT + 15, Ink.GOAL)
+        inks = (Tile.START, Ink.HEAT, Ink.HEAT + 8, Tile.FLOOR, Ink.HEAT + 15, Tile.GOAL)
         colours = palette_of(pilot.app).colours
         assert [at(view, (0, col))[1][1] for col in range(6)] == [colours[ink] for ink in inks]
 
 
 async def test_arrows_route_and_robot_are_drawn_and_redrawn():
     policy = np.array([[1, 1, 2], [0, 3, -1], [1, -1, 0]])
+    policy[2, 2] = -1
     route = [(0, 0), (0, 1), (0, 2), (1, 2), (2, 2)]
-    async with viewing(field(3, 3), Scene(policy=policy, route=route, robot=(2, 1))) as (view, _):
+    scene = Scene(policy=policy, route=route, robot=(2, 1))
+    async with viewing(field(3, 3), scene, size=(9, 3)) as (view, _):
 
         def glyphs():
             return ["".join(at(view, (row, col))[0] for col in range(3)) for row in range(3)]
 
         assert glyphs() == ["S━┓", "↑←┃", "→●★"]
         view.show(Scene(trail=[(0, 0), (1, 0), (1, 1)], robot=(1, 1)))
-        assert glyphs() == ["S  ", "┗● ", "  ★"]
+        assert glyphs() == ["S  ", "╰● ", "  ★"]
 
 
 async def test_a_huge_maze_opens_as_an_overview_with_its_landmarks():
@@ -118,7 +123,8 @@ async def test_zoom_pan_and_fit():
         assert whole(view)
 
 
-async def test_the_view_follows_the_robot_unless_the_user_has_panned():
+async def test_the_view_follows_the_robot_unless_the_user_has_panned(monkeypatch):
+    monkeypatch.setattr("mcterm.ui.maze_view.view._SECONDS_BETWEEN_JUMPS", 0)
     async with viewing(field(99, 99), Scene(robot=(1, 1)), follow="robot") as (view, _):
         view.action_zoom(2)
         for robot in ((90, 5), (98, 98), (40, 60)):
@@ -170,17 +176,18 @@ async def test_poor_terminals_get_glyphs_for_start_goal_and_robot(
 
 async def test_a_new_theme_recolours_the_maze():
     async with viewing("dyna") as (view, pilot):
-        assert at(view, (0, 0))[1][1].name == "#3a404d"
+        assert at(view, (0, 0))[1][1].name == "#30353f"
         pilot.app.action_toggle_dark()
         await pilot.pause()
-        assert at(view, (0, 0))[1][1].name == "#a9aeb9"
+        assert at(view, (0, 0))[1][1].name == "#b9bdc6"
 
 
 async def test_the_legend_keeps_its_numbers_when_it_is_narrow():
-    legend = Legend((-1800, 0.25), "[b]Q")
+    legend = Legend()
+    legend.show((-1800, 0.25), "[b]Q", [(Ink.ROBOT, "", "robot"), (Ink.ROUTE, "", "route")])
     async with Viewer(legend).run_test(size=(100, 1)) as pilot:
-        wide = "[b]Q -1,800 0.25 unvisited ● robot ★ goal S start ━━ route"
+        wide = "[b]Q -1,800 0.25 ● robot ━━ route"
         assert " ".join(text(legend).split()) == wide
-        await pilot.resize_terminal(30, 1)
+        await pilot.resize_terminal(22, 1)
         await pilot.pause()
-        assert text(legend).split() == ["-1,800", "0.25", "unvisited"]
+        assert text(legend).split() == ["-1,800", "0.25"]

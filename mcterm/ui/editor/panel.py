@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from mcterm.maze.model import Tile
 from mcterm.ui.editor.brush import Brush, Tool, name_of
-from mcterm.ui.look import Ink, PaletteWidget, palette_of
+from mcterm.ui.look import PaletteWidget, palette_of
 
 _COLUMN = 12
 _TOOLS = ("pen", "line", "rectangle", "filled")
@@ -74,12 +74,12 @@ class Panel(PaletteWidget):
         segments = [Segment(f"{item.key} ", self.plain_style("panel--key"))]
         if item.brush is not None:
             palette = palette_of(self.app)
-            ink = Ink(item.brush) if isinstance(item.brush, Tile) else Ink.FLOOR
-            glyph = palette.glyphs.get(ink, "#" if ink == Ink.WALL else " ")
+            ink = item.brush if isinstance(item.brush, Tile) else Tile.FLOOR
+            glyph = palette.glyphs.get(ink, "#" if ink == Tile.WALL else " ")
             if isinstance(item.brush, Tile):
                 swatch = Segment(f"{glyph} ", palette.style(palette.text_on[ink], ink))
             else:
-                swatch = Segment("▌ ", palette.style(Ink.WALL, ink))
+                swatch = Segment("▌ ", palette.style(Tile.WALL, ink))
             segments += [swatch, Segment(" ", plain)]
         segments.append(Segment(item.label, plain + Style(reverse=item.chosen, bold=item.chosen)))
         return Segment.adjust_line_length(segments, _COLUMN, plain)

@@ -4,31 +4,14 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Grid
-from textual.widgets import Footer
 
 from mcterm.errors import printable
-from mcterm.present.charts import CHARTS, curve
-from mcterm.run.snapshot import Snapshot
 from mcterm.session.worker import View
+from mcterm.ui.footer import KeyBar
 from mcterm.ui.live import HELP_AND_QUIT, LiveScreen
-from mcterm.ui.plots import Chart
+from mcterm.ui.plots import ChartGrid
 from mcterm.ui.text import Heading, Line
 from mcterm.words import brief
-
-_REFEREED = ("greedy_return", "error")
-
-
-class ChartGrid(Grid):
-    def __init__(self) -> None:
-        self._charts = {name: Chart() for name in CHARTS}
-        super().__init__(*self._charts.values())
-
-    def show(self, snapshot: Snapshot) -> None:
-        for name, chart in self._charts.items():
-            chart.display = snapshot.task.world is not None or name not in _REFEREED
-            chart.show(curve(snapshot, name))
-        self.styles.grid_size_rows = 3 if snapshot.task.world else 2
 
 
 class ChartScreen(LiveScreen):
@@ -49,7 +32,7 @@ same episodes."""
         yield Heading()
         yield ChartGrid()
         yield Line(classes="status")
-        yield Footer()
+        yield KeyBar()
 
     def draw(self, views: tuple[View, ...]) -> None:
         snapshot = views[0].snapshot

@@ -7,12 +7,17 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Label, OptionList
 
-from mcterm.analysis.doctor import Finding
+from mcterm.analysis.doctor import Finding, diagnose
 from mcterm.analysis.probe import probe
 from mcterm.run.run import Run
 from mcterm.session.workspace import Workspace
 from mcterm.ui.background import outcome, tell
 from mcterm.ui.dialogs import Choice, ChoiceDialog
+
+_HEALTHY = {
+    True: "The referee finds the greedy policy optimal.",
+    False: "Let it train on. If it gets stuck, the line under the picture will say so.",
+}
 
 
 class Findings(ChoiceDialog[Finding | None]):
@@ -49,7 +54,10 @@ class Findings(ChoiceDialog[Finding | None]):
 
 async def consult(screen: Screen[Any], workspace: Workspace) -> None:
     def examine(run: Run) -> tuple[list[Finding], str]:
-        return run.diagnose(), str(probe(run.task)) if run.task.world else ""
+        findings, exact = diagnose(run), run.task.exact
+        if not findings:
+            return [], _HEALTHY[run.is_optimal]
+        return findings, str(probe(exact)) if exact else ""
 
     if not (task := workspace.snapshot.task).has_route:
         tell(screen, f"No setting can help. {task.why_no_route}", "warning")

@@ -1,38 +1,36 @@
 """The maze's colours and glyphs, chosen by hand for each kind of terminal."""
 
-from enum import IntEnum
+from enum import IntEnum, auto
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.color import Color, ColorSystem, blend_rgb
 from rich.style import Style
+
+from mcterm.maze.model import Tile
+from mcterm.present.tile_styles import TILE_STYLES
 
 Depth = Literal["truecolor", "256", "16"]
 
 
 class Ink(IntEnum):
-    """What a colour is for. The first eight have the numbers of the tiles that they paint."""
+    """What a colour is for. A tile's ink is the tile's own number, and these come after."""
 
-    FLOOR = 0
-    WALL = 1
-    START = 2
-    GOAL = 3
-    PIT = 4
-    CLIFF = 5
-    MUD = 6
-    GUARD = 7
-    ROBOT = 8
-    TRAIL = 9
-    ROUTE = 10
-    CURSOR = 11
-    CURSOR_ON_WALL = 12
-    PREVIEW = 13
-    DIMMED = 14
-    BLACK = 15
-    WHITE = 16
-    NONE = 17  # The widget's own background.
-    HEAT = 18  # The lowest heat level. The others follow it.
+    ROBOT = len(Tile)
+    WALKED = auto()  # floor that the robot has been on, and that has no value yet
+    TRAIL = auto()
+    ROUTE = auto()
+    WRONG = auto()
+    CURSOR = auto()
+    CURSOR_ON_WALL = auto()
+    PREVIEW = auto()
+    DIMMED = auto()
+    BLACK = auto()
+    WHITE = auto()
+    NONE = auto()  # The widget's own background.
+    HEAT = auto()  # The lowest heat level. The others follow it.
 
 
 # Even steps of OKLab lightness from violet to yellow, so the order survives colour blindness.
@@ -45,21 +43,17 @@ _RAMP_256 = "54 55 25 26 31 37 43 78 113 149 185"
 _RAMP_16 = "4 12 6 10 11"
 _RAMP_GREYS = "240 241 242 243 244 245 246 247 248 249 250"
 _RAMP_4_GREYS = "8 8 7"
+# Above this luminance, black text is easier to read than white.
+_BRIGHT = 0.3
 
 # fmt: off
 _SCHEMES = ("dark",  "light",   "256", "256 light", "16", "greys", "4 greys")
 _COLOURS = {
-    Ink.FLOOR:          ("#3a404d", "#a9aeb9", "238", "248", "8",  "236", "8"),
-    Ink.WALL:           ("#07090d", "#1f2430", "16",  "234", "0",  "16",  "0"),
-    Ink.START:          ("#4df3ff", "#4df3ff", "51",  "51",  "14", "254", "15"),
-    Ink.GOAL:           ("#ff9d1f", "#ff9d1f", "214", "214", "3",  "231", "15"),
-    Ink.PIT:            ("#b81f2d", "#b81f2d", "124", "124", "1",  "234", "0"),
-    Ink.CLIFF:          ("#7a2a1c", "#7a2a1c", "52",  "88",  "5",  "234", "0"),
-    Ink.MUD:            ("#8a6642", "#a67c52", "94",  "137", "2",  "238", "8"),
-    Ink.GUARD:          ("#ff5a26", "#ff5a26", "202", "202", "9",  "254", "15"),
     Ink.ROBOT:          ("#ff2e88", "#ff2e88", "198", "198", "13", "231", "15"),
+    Ink.WALKED:         ("#737b8c", "#7c8394", "243", "244", "7",  "239", "8"),
     Ink.TRAIL:          ("#ff9ecb", "#ff9ecb", "218", "218", "5",  "253", "7"),
     Ink.ROUTE:          ("#ffffff", "#ffffff", "231", "231", "15", "231", "15"),
+    Ink.WRONG:          ("#ff3b30", "#ff3b30", "196", "196", "9",  "231", "15"),
     Ink.CURSOR:         ("#e7a6ff", "#d580ff", "219", "177", "13", "255", "15"),
     Ink.CURSOR_ON_WALL: ("#a23be0", "#8a24cc", "129", "92",  "5",  "246", "7"),
     Ink.PREVIEW:        ("#3f7fe0", "#6aa5ff", "33",  "75",  "12", "244", "7"),
@@ -68,9 +62,6 @@ _COLOURS = {
     Ink.WHITE:          ("#ffffff", "#ffffff", "231", "231", "15", "231", "15"),
 }
 # fmt: on
-
-_MARKED = (Ink.START, Ink.GOAL, Ink.PIT, Ink.CLIFF, Ink.MUD, Ink.GUARD, Ink.ROBOT)
-_GLYPHS, _ASCII_GLYPHS = "S★×▼≈M●", "SGHC~M@"
 
 
 def _parse(code: str) -> Color:
@@ -98,47 +89,69 @@ class Palette:
         else:
             scheme, ramp = "16", _RAMP_16
         heat = [_parse(code) for code in ramp.split()]
-        named = [_parse(codes[_SCHEMES.index(scheme)]) for codes in _COLOURS.values()]
+        rows = [*(TILE_STYLES[tile][2:] for tile in Tile), *_COLOURS.values()]
+        named = [_parse(codes[_SCHEMES.index(scheme)]) for codes in rows]
 
         self.ascii_only = ascii_only
         self.grey = grey
         # Where colour alone cannot tell things apart, they get a glyph at every zoom.
         self.poor = grey or ascii_only or depth == "16"
         self.levels = len(heat)
-        self.glyphs = dict(zip(_MARKED, _ASCII_GLYPHS if ascii_only else _GLYPHS, strict=True))
+        self.glyphs: dict[int, str] = {
+            tile: style.ascii if ascii_only else style.glyph
+            for tile, style in TILE_STYLES.items()
+            if style.glyph
+        } | {Ink.ROBOT: "@" if ascii_only else "●"}
         self.colours = [*named, Color.default(), *heat]
 
-        # What each ink turns into under a path as wide as its cell, so that the heat shows through.
+        # What each ink turns into under something that lets it show through: the trail, the route,
+        # an arrow or a marker, and the four values of a cell.
         self.trodden = np.arange(256, dtype=np.uint8)
         self.routed = np.full(256, Ink.ROUTE, np.uint8)
+        self.marked = self.trodden.copy()
+        self.shaded = np.full(256, Tile.FLOOR, np.uint8)
         if depth != "16" and not grey:
             system = ColorSystem.TRUECOLOR if depth == "truecolor" else ColorSystem.EIGHT_BIT
-            for table, tint, share in (
-                (self.trodden, Ink.TRAIL, 0.3),
-                (self.routed, Ink.WHITE, 0.65),
-            ):
-                for ink in range(Ink.HEAT, Ink.HEAT + self.levels):
-                    table[ink] = len(self.colours)
-                    under, over = (self.colours[each].get_truecolor() for each in (ink, tint))
-                    blend = blend_rgb(under, over, share)
-                    self.colours.append(Color.from_triplet(blend).downgrade(system))
+
+            def tint(table: NDArray[np.uint8], ink: int, over: Ink, share: float) -> None:
+                table[ink] = len(self.colours)
+                blend = blend_rgb(*(self.colours[i].get_truecolor() for i in (ink, over)), share)
+                self.colours.append(Color.from_triplet(blend).downgrade(system))
+
+            levels = range(Ink.HEAT, Ink.HEAT + self.levels)
+            for ink in (*levels, Ink.WALKED):
+                tint(self.trodden, ink, Ink.TRAIL, 0.3)
+                tint(self.routed, ink, Ink.WHITE, 0.75)
+                tint(self.shaded, ink, Ink.BLACK, 0.7)
+            for ink in (*Tile, Ink.WALKED, *levels):
+                is_bright = _luminance(self.colours[ink]) > _BRIGHT and ink != Tile.GOAL
+                tint(self.marked, ink, Ink.BLACK if is_bright else Ink.WHITE, 0.5)
 
         # The ink that is legible on each ink.
         luminance = np.array([_luminance(colour) for colour in self.colours])
-        self.text_on = np.where(luminance > 0.3, Ink.BLACK, Ink.WHITE).astype(np.uint8)
+        self.text_on = np.where(luminance > _BRIGHT, Ink.BLACK, Ink.WHITE).astype(np.uint8)
         # The same for the lines of the route and the trail, which keep their colour where they can.
         self.route_on = self.text_on if self.poor else np.full_like(self.text_on, Ink.ROUTE)
-        pale = (luminance < 0.3) & (depth != "16")
+        pale = (luminance < _BRIGHT) & (depth != "16")
         self.trail_on = self.text_on if grey else np.where(pale, Ink.TRAIL, Ink.ROBOT)
 
         # The character that fills an area of each ink.
         self.texture = np.full(len(self.colours), ord(" "), np.uint32)
         if self.poor:
             self.texture[Ink.DIMMED] = ord("/")
+        if grey:
+            self.texture[Ink.WALKED] = ord(".")
         if scheme == "4 greys":
             self.texture[Ink.HEAT : Ink.HEAT + 2] = ord("░"), ord("▒")
 
         self._styles: dict[tuple[int, int], Style] = {}
+
+    def heat_inks(self, values: NDArray[Any], scale: tuple[float, float]) -> NDArray[np.uint8]:
+        """Values beyond the scale take the colour of its nearer end."""
+        low, high = scale
+        with np.errstate(over="ignore"):
+            levels = (values - low) * (self.levels / (high - low or 1))
+        return np.asarray(np.clip(levels, 0, self.levels - 1).astype(np.uint8) + Ink.HEAT.value)
 
     def style(self, text: int, ground: int) -> Style:
         """The style of `text` ink on `ground` ink."""

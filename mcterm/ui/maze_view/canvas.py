@@ -1,6 +1,6 @@
 """A grid of characters, made from pairs of pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -10,12 +10,13 @@ from rich.style import Style
 from textual.geometry import Region
 from textual.strip import Strip
 
+from mcterm.maze.model import Tile
 from mcterm.ui.look import Ink, Palette
 from mcterm.ui.maze_view.layout import Ints
 
 
 def codes(text: str) -> NDArray[np.uint32]:
-    return np.array([ord(char) for char in text], np.uint32)
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")
 
 
 class Canvas:
@@ -29,10 +30,11 @@ class Canvas:
         if palette.ascii_only:
             # There are no half blocks. A wall becomes a mark on the floor beside it, and of any
             # other pair the one that says more fills the character.
-            above, below = (np.isin(half, (Ink.WALL, Ink.NONE)) for half in (upper, lower))
+            above, below = (np.isin(half, (Tile.WALL, Ink.NONE)) for half in (upper, lower))
             solid |= above == below
-            marked = (lower >= Ink.START.value) & (lower <= Ink.PREVIEW.value)
-            flip = np.where(solid, marked | (lower == Ink.WALL.value), above)
+            marked = (lower >= Tile.START.value) & (lower <= Ink.PREVIEW.value)
+            marked &= lower != Ink.WALKED.value
+            flip = np.where(solid, marked | (lower == Tile.WALL.value), above)
         halves = codes('_"' if palette.ascii_only else "▄▀")
         self.ground = np.where(flip, lower, upper)
         self.text = np.where(flip, upper, lower)
@@ -56,12 +58,28 @@ class Canvas:
         self.chars[at] = chars
         self.text[at] = self.palette.text_on[self.ground[at]] if text is None else text
 
-    def write(self, line: int, column: int, text: str) -> None:
-        """Put as much of `text` as is on the canvas."""
+    def write(
+        self,
+        lines: Ints,
+        columns: Ints,
+        texts: Sequence[str],
+        *,
+        ground: ArrayLike | None = None,
+    ) -> None:
+        """Centre each text on its line and column, and put as much of it as is on the canvas.
+
+        `ground` is one ink or one for each text.
+        """
+        lengths = np.array([len(text) for text in texts], np.intp)
+        owner = np.arange(len(texts)).repeat(lengths)
+        lefts = columns - lengths // 2 - (lengths.cumsum() - lengths)
+        y, x = lines[owner], lefts[owner] + np.arange(len(owner))
         height, width = self.chars.shape
-        columns = column + np.arange(len(text))
-        seen = (columns >= 0) & (columns < width) & (0 <= line < height)
-        self.put((np.full(seen.sum(), line), columns[seen]), codes(text)[seen])
+        seen = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        at = y[seen], x[seen]
+        if ground is not None:
+            self.ground[at] = np.broadcast_to(ground, len(texts))[owner[seen]]
+        self.put(at, codes("".join(texts))[seen])
 
     def paste(self, other: "Canvas", left: int, top: int) -> None:
         height, width = other.chars.shape

@@ -14,8 +14,15 @@ from mcterm.maze.model import Maze, Tile
 Ints = NDArray[np.intp]
 
 # The width and height of a cell at each level. Odd widths give glyphs a middle to sit in.
-_BLOCK_CELLS = ((1, 1), (2, 2), (3, 2), (5, 4), (7, 6), (9, 8), (11, 10), (15, 14))
-_THIN_CELLS = ((1, 1), (2, 1), (2, 2), (3, 3), (5, 4), (5, 5), (7, 7), (11, 9), (15, 13))
+# From a height of 3, a cell and its thin wall are whole lines tall, so that all cells are alike.
+_BLOCK_CELLS = (
+    *((1, 1), (2, 2), (3, 2), (5, 4), (7, 6), (9, 8), (11, 10), (13, 12), (17, 16)),
+    *((23, 22), (31, 30)),
+)
+_THIN_CELLS = (
+    *((1, 1), (2, 1), (2, 2), (3, 2), (3, 3), (5, 3), (5, 5), (7, 7), (9, 7), (11, 11), (15, 13)),
+    (23, 21),
+)
 
 
 class Samples(NamedTuple):
@@ -74,10 +81,13 @@ class Layout:
 
     @property
     def phase(self) -> int:
-        """1 if the maze begins half-way down a character, which brings glyphs to cells' middles."""
-        if self.roomy:
-            return (int(self.y.starts[0]) + (self.cell_height - 1) // 2) % 2
-        return self.y.length % 2
+        """1 if the maze begins half-way down a character, so as to end on a whole one."""
+        return 0 if self.roomy else self.y.length % 2
+
+    @property
+    def cell_lines(self) -> int:
+        """The whole lines of text in a cell."""
+        return self.cell_height // 2 if self.roomy else 0
 
     @property
     def size(self) -> tuple[int, int]:
@@ -92,6 +102,13 @@ def is_lattice(maze: Maze) -> bool:
     """Whether a block maze is rooms at odd positions, with only walls and doors between them."""
     odd = maze.walls is None and maze.rows % 2 == 1 and maze.cols % 2 == 1
     return odd and bool((maze.tiles[::2, ::2] == Tile.WALL).all())
+
+
+def opening_level(maze: Maze, levels: list[Layout]) -> Layout | None:
+    """The smallest legible level, if an overview would lose the maze's walls in a speckle."""
+    if not levels[0].overview or (maze.walls is None and np.mean(maze.tiles == Tile.WALL) < 0.1):
+        return None
+    return next(level for level in levels if level.x.sizes.max() > 1 < level.y.sizes.max())
 
 
 def zoom_levels(maze: Maze, width: int, height: int, *, lattice: bool) -> list[Layout]:

@@ -1,10 +1,18 @@
 """The key to the heatmap."""
 
+from collections.abc import Sequence
+
 from rich.cells import cell_len
 from rich.segment import Segment
+from rich.style import Style
 from textual.strip import Strip
 
-from mcterm.ui.look import Ink, PaletteWidget, palette_of
+from mcterm.ui.look import Ink, Palette, PaletteWidget, palette_of
+
+# An ink, the text on its swatch (its own glyph if empty), and what it stands for.
+Entry = tuple[int, str, str]
+
+_SHORTEST_RAMP, _LONGEST_RAMP = 8, 16
 
 
 def _number(value: float) -> str:
@@ -12,70 +20,63 @@ def _number(value: float) -> str:
 
 
 class Legend(PaletteWidget):
-    """One centred line: a label, the ramp between its bounds, and the colour of unvisited cells.
+    """Centred lines: a label, the ramp between its bounds, and as many entries as have room."""
 
-    Where there is room it also names the robot, the route and the goal. It needs 30 columns.
-    """
+    def __init__(self, scale: tuple[float, float] = (0.0, 1.0), label: str = "") -> None:
+        super().__init__()
+        self._shown: tuple[tuple[float, float], str, Sequence[Entry], str] = scale, label, (), ""
 
-    DEFAULT_CSS = "Legend { width: 1fr; height: 1; color: $text-muted; }"
-    names_marks = True
-
-    def __init__(
-        self,
-        scale: tuple[float, float] = (0.0, 1.0),
-        label: str = "",
-        *,
-        id: str | None = None,
-        classes: str | None = None,
+    def show(
+        self, scale: tuple[float, float], label: str, entries: Sequence[Entry] = (), names: str = ""
     ) -> None:
-        super().__init__(id=id, classes=classes)
-        self.scale, self.label, self._names = scale, label, ""
-
-    def show(self, scale: tuple[float, float], label: str, names: str = "") -> None:
         """With `names`, a character for each, the colours stand for kinds and not amounts."""
-        if (scale, label, names) != (self.scale, self.label, self._names):
-            self.scale, self.label, self._names = scale, label, names
+        if (scale, label, entries, names) != self._shown:
+            self._shown = scale, label, entries, names
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
         palette, plain, width = palette_of(self.app), self.plain_style(), self.size.width
-
-        def swatch(ink: int, text: str = "") -> Segment:
-            return Segment(
-                text or chr(palette.texture[ink]), palette.style(palette.text_on[ink], ink)
-            )
-
-        low, high = f"{_number(self.scale[0])} ", f" {_number(self.scale[1])}"
-        label = f"{self.label}  " if self.label else ""
-        unvisited = [
-            Segment("  ", plain),
-            swatch(Ink.FLOOR, "· " if palette.grey else "  "),
-            Segment(" unvisited", plain),
+        entries = [
+            [Segment("  ", plain), _swatch(palette, plain, ink, text), Segment(f" {name}", plain)]
+            for ink, text, name in self._shown[2]
         ]
-        room = width - len(low + high) - Segment.get_line_length(unvisited)
-        if room - cell_len(label) < 8:
-            label = ""
-        length = max(2, min(room - cell_len(label), 16))
-        levels = (round(i * (palette.levels - 1) / (length - 1)) for i in range(length))
-        line = [
-            Segment(label + low, plain),
-            *(swatch(Ink.HEAT + level) for level in levels),
-            Segment(high, plain),
-            *unvisited,
-        ]
-        if self._names:
-            top, last = palette.levels - 1, len(self._names) - 1
-            inks = (Ink.HEAT + min(top, n * (top + 1) // last) for n in range(last + 1))
-            kinds = map(swatch, inks, (f" {name} " for name in self._names))
-            line = [Segment(label, plain), *kinds, *unvisited]
-        for ink in (Ink.ROBOT, Ink.GOAL, Ink.START, Ink.ROUTE) if self.names_marks else ():
-            name = Segment(f" {ink.name.lower()}", plain)
-            mark = Segment("━━", palette.style(ink, Ink.HEAT))
-            if ink != Ink.ROUTE:
-                mark = swatch(ink, f"{palette.glyphs[ink]} ")
-            entry = [Segment("  ", plain), mark, name]
-            if Segment.get_line_length(line + entry) > width - 2:
-                break
-            line += entry
+        # The ramp gives up some of its length to the entries.
+        spare = width * self.size.height - sum(map(Segment.get_line_length, entries))
+        lines = [self._ramp(palette, min(spare, width))]
+        for entry in entries:
+            if Segment.get_line_length(lines[-1] + entry) <= width:
+                lines[-1] += entry
+            elif len(lines) < self.size.height:
+                lines.append(entry[1:])
+        line = lines[y] if y < len(lines) else []
         margin = Segment(" " * ((width - Segment.get_line_length(line)) // 2), plain)
-        return Strip([margin, *line] if y == 0 else []).adjust_cell_length(width, plain)
+        return Strip([margin, *line]).adjust_cell_length(width, plain)
+
+    def _ramp(self, palette: Palette, room: int) -> list[Segment]:
+        (low, high), label, _, names = self._shown
+        plain, top = self.plain_style(), palette.levels - 1
+        if names:
+            inks = (
+                Ink.HEAT + min(top, n * (top + 1) // (len(names) - 1)) for n in range(len(names))
+            )
+            kinds = (
+                _swatch(palette, plain, ink, f" {name} ")
+                for ink, name in zip(inks, names, strict=True)
+            )
+            return [Segment(f"{label} ", plain), *kinds]
+        left, right = f"{_number(low)} ", f" {_number(high)}"
+        if cell_len(label + left + right) + _SHORTEST_RAMP < self.size.width:
+            left = f"{label} {left}"
+        length = min(max(room - cell_len(left + right), _SHORTEST_RAMP), _LONGEST_RAMP)
+        inks = (Ink.HEAT + round(n * top / (length - 1)) for n in range(length))
+        ramp = (_swatch(palette, plain, ink, chr(palette.texture[ink])) for ink in inks)
+        return [Segment(left, plain), *ramp, Segment(right, plain)]
+
+
+def _swatch(palette: Palette, plain: Style, ink: int, text: str) -> Segment:
+    if ink == Ink.ROUTE:
+        return Segment("**" if palette.ascii_only else "━━", palette.style(ink, Ink.HEAT))
+    if ink == Ink.NONE:
+        return Segment(text, plain)
+    text = text or f"{palette.glyphs.get(ink, chr(palette.texture[ink]))} "
+    return Segment(text, palette.style(palette.text_on[ink], ink))

@@ -20,17 +20,28 @@ class Scene:
     # rows × cols. NaN is unvisited. Values beyond `scale` take the colour of its nearer end.
     heat: NDArray[np.floating[Any]] | None = None
     scale: tuple[float, float] = (0.0, 1.0)
-    # rows × cols × 4. Drawn in place of `heat` where cells are large enough.
+    # Whether cells with room show their heat as a number, and what it should come to.
+    numbers: bool = False
+    exact: NDArray[np.floating[Any]] | None = None
+    # rows × cols: floor that the robot has been on. Heat is drawn over it.
+    walked: NDArray[np.bool_] | None = None
+    # rows × cols × 4. Drawn on top of `heat` where cells are large enough.
     action_heat: NDArray[np.floating[Any]] | None = None
     # rows × cols: an index into MOVES, or -1 for no arrow.
     policy: NDArray[np.integer[Any]] | None = None
+    # rows × cols: the arrows that the referee disagrees with.
+    wrong: NDArray[np.bool_] | None = None
     # Oldest cell first. A long trail shows its newest few thousand moves.
     trail: Cells = ()
     route: Cells = ()
     robot: Cell | None = None
+    # Where the robot was put down, if that was not at a start.
+    placed: Cell | None = None
     # Where the guards are now. None leaves them on their tiles.
     guards: Cells | None = None
     cursor: Cell | None = None
+    # The side of the cursor's cell where a thin wall would go, as an index into MOVES.
+    cursor_side: int | None = None
     # rows × cols: floor to draw as out of reach.
     dimmed: NDArray[np.bool_] | None = None
     preview: Cells = ()

@@ -1,5 +1,6 @@
 """The widget that shows a maze."""
 
+import time
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -12,25 +13,29 @@ from textual.strip import Strip
 
 from mcterm.maze.edit import same_frame
 from mcterm.maze.model import Cell, Maze
+from mcterm.present.tile_styles import MazeLook
 from mcterm.ui.look import PaletteWidget, palette_of
 from mcterm.ui.maze_view.canvas import Canvas
-from mcterm.ui.maze_view.layout import Layout, is_lattice, zoom_levels
+from mcterm.ui.maze_view.layout import Layout, is_lattice, opening_level, zoom_levels
 from mcterm.ui.maze_view.minimap import Minimap
 from mcterm.ui.maze_view.paint import paint
 from mcterm.ui.maze_view.scene import Scene
 from mcterm.ui.maze_view.window import Window
 
 _LEFT_BUTTON = 1
+# A view that kept up with a fast robot could not be read, and would flood a slow link.
+_SECONDS_BETWEEN_JUMPS = 1.5
 
 
 class MazeView(PaletteWidget, can_focus=True):
     """A maze under a `Scene`. Call `show` as often as you like: only changes are redrawn.
 
-    It fits the whole maze until the user zooms, and then keeps in view what `follow` names.
-    With `editing`, a drag with the left button is reported instead of panning.
+    It fits the whole maze until the user zooms, and then keeps in view what `follow` names. One
+    that follows a robot opens zoomed in if the whole maze would not be legible.
+    With `editing` or `drawing`, a drag with the left button is reported instead of panning.
+    `editing` also keeps all cells the same size.
     """
 
-    DEFAULT_CSS = "MazeView { width: 1fr; height: 1fr; }"
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("plus,equals_sign", "zoom(1)", "Zoom in", show=False, key_display="+",
@@ -47,7 +52,7 @@ class MazeView(PaletteWidget, can_focus=True):
 
     @dataclass
     class Pointed(Message):
-        """The left button did something at a cell.
+        """A button did something at a cell.
 
         `edge` is the cell's nearest side, as an index into MOVES. `on_edge` says that the pointer
         is on the line where a thin wall goes.
@@ -58,10 +63,10 @@ class MazeView(PaletteWidget, can_focus=True):
         on_edge: bool
 
     class Clicked(Pointed):
-        """Pressed and released without moving. Sent when not editing."""
+        """Pressed and released without moving. Of the left button only when not drawing."""
 
     class Pressed(Pointed):
-        """Sent when editing, followed by any number of `Dragged` and one `Released`."""
+        """Sent when drawing, followed by any number of `Dragged` and one `Released`."""
 
     class Dragged(Pointed):
         pass
@@ -76,13 +81,16 @@ class MazeView(PaletteWidget, can_focus=True):
         *,
         follow: Literal["robot", "cursor"] | None = None,
         editing: bool = False,
+        drawing: bool = False,
         id: str | None = None,
         classes: str | None = None,
     ) -> None:
         super().__init__(id=id, classes=classes)
-        self.maze, self.scene = maze, scene or Scene()
+        self.maze, self.look, self.scene = maze, MazeLook(maze), scene or Scene()
         self.follow = follow
-        self._editing = editing
+        self._editing, self.drawing = editing, editing or drawing
+        self._opens_zoomed = follow == "robot"
+        self._jump_due = 0.0
         self._levels: list[Layout] = []
         # Counted down from the largest level, which a resize leaves in place. None fits the maze.
         self._zoom: int | None = None
@@ -99,7 +107,7 @@ class MazeView(PaletteWidget, can_focus=True):
     def show(self, scene: Scene, maze: Maze | None = None) -> None:
         """Draw `scene`, on a new maze if one is given. The two must be of one size."""
         if maze is not None and maze is not self.maze:
-            old, self.maze, self._window = self.maze, maze, None
+            old, self.maze, self.look, self._window = self.maze, maze, MazeLook(maze), None
             if not same_frame(old, maze):
                 self._levels, self._zoom = [], None
         self.scene = scene
@@ -109,6 +117,11 @@ class MazeView(PaletteWidget, can_focus=True):
     def overview(self) -> bool:
         """Whether the maze is shrunk too far to show every cell."""
         return self._window is not None and self._window.layout.overview
+
+    @property
+    def cell_layout(self) -> Layout | None:
+        """How large the cells are drawn now."""
+        return self._window.layout if self._window else None
 
     def offset_of(self, cell: Cell) -> Offset:
         """The character at a cell's middle, from the content's top left. May be out of view."""
@@ -129,7 +142,7 @@ class MazeView(PaletteWidget, can_focus=True):
         index = clamp(self._levels.index(old) + steps, 0, len(self._levels) - 1)
         new = self._levels[index]
         self._zoom = None if new is self._fitting() else index - len(self._levels)
-        self._looking_away = about is not None
+        self._looking_away, self._opens_zoomed = about is not None, False
         if about is not None:
             x, y = about.x - self.size.width / 2, about.y - self.size.height / 2
             self._middle = (
@@ -144,6 +157,7 @@ class MazeView(PaletteWidget, can_focus=True):
 
     def action_fit(self) -> None:
         self._zoom, self._window, self._looking_away = None, None, False
+        self._opens_zoomed = False
         self._draw()
 
     def action_pan(self, right: int, down: int) -> None:
@@ -170,6 +184,9 @@ class MazeView(PaletteWidget, can_focus=True):
         if not self._levels:
             lattice = not self._editing and is_lattice(self.maze)
             self._levels = zoom_levels(self.maze, width, height, lattice=lattice)
+            if self._opens_zoomed:
+                level = opening_level(self.maze, self._levels)
+                self._zoom = level and self._levels.index(level) - len(self._levels)
         layout = self._fitting()
         if self._zoom is not None:
             layout = self._levels[max(self._zoom, -len(self._levels))]
@@ -180,7 +197,7 @@ class MazeView(PaletteWidget, can_focus=True):
             for at, whole, view in zip(self._middle, layout.size, self.size, strict=True)
         )
         self._middle = (left + width / 2) / layout.size[0], (top + height / 2) / layout.size[1]
-        return Window(self.maze, layout, left, top, width, height)
+        return Window(self.look, layout, left, top, width, height)
 
     def _keep_up(self, window: Window) -> Window:
         """Jump to the followed cell when it nears an edge. Scrolling would repaint every frame."""
@@ -198,7 +215,16 @@ class MazeView(PaletteWidget, can_focus=True):
             down = (window.top + int(y)) / 2 / whole_y
         if (across, down) == self._middle:
             return window
-        self._middle = across, down
+        is_walking = before and max(abs(np.subtract(target, before))) <= 1
+        if (
+            before
+            and self.follow == "robot"
+            and not is_walking
+            and time.monotonic() < self._jump_due
+        ):
+            self._followed = (-2, -2)  # so that the next frame tries again, even if it stands still
+            return window
+        self._middle, self._jump_due = (across, down), time.monotonic() + _SECONDS_BETWEEN_JUMPS
         return self._place()
 
     def _draw(self) -> None:
@@ -247,8 +273,8 @@ class MazeView(PaletteWidget, can_focus=True):
             self._pointer = at
             self.capture_mouse()
             if event.button != _LEFT_BUTTON:
-                self._gesture = "pan"
-            elif self._editing:
+                self._gesture = "pan" if self._editing else "click"
+            elif self.drawing:
                 self._gesture = "draw"
                 self.post_message(self.Pressed(*self._window.spot(*at)))
             else:

@@ -1,11 +1,13 @@
 """The part of a maze that a viewport shows: all that stays the same from frame to frame."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.maze.model import Cell, Maze, Tile
+from mcterm.maze.model import MOVES, Cell, Tile
+from mcterm.present.tile_styles import MazeLook
 from mcterm.ui.look import Ink
 from mcterm.ui.maze_view.layout import Ints, Layout
 
@@ -26,9 +28,10 @@ class Window:
     """`width` × `height` characters of a layout, from character (`left`, `top`) of it."""
 
     def __init__(
-        self, maze: Maze, layout: Layout, left: int, top: int, width: int, height: int
+        self, look: MazeLook, layout: Layout, left: int, top: int, width: int, height: int
     ) -> None:
-        self.maze, self.layout = maze, layout
+        maze = look.maze
+        self.look, self.maze, self.layout = look, maze, layout
         self.width, self.height = width, height
         self.left, self.top = left, 2 * top - layout.phase
         self.xs = xs = layout.x.sample(self.left + np.arange(width))
@@ -54,7 +57,7 @@ class Window:
         self.cols, self.columns = self.cols[seen_x], columns[seen_x]
 
     def _tiles(self) -> NDArray[np.uint8]:
-        around = [self.maze.tiles.take(source) for source in self.sources]
+        around = [self.look.tiles.take(source) for source in self.sources]
         if self.maze.walls is None:
             return around[0]
         tiles = np.where(np.all(around == around[0], axis=0), around[0], np.uint8(Tile.FLOOR))
@@ -67,14 +70,19 @@ class Window:
         return tiles
 
     def _overview_tiles(self) -> NDArray[np.uint8]:
-        around = np.array([self.maze.tiles.take(source) for source in self.sources])
+        around = np.array([self.look.tiles.take(source) for source in self.sources])
         tiles = np.where(np.all(around == around[0], axis=0), around[0], np.uint8(Tile.FLOOR))
         tiles[(around == Tile.WALL).sum(axis=0) >= 3] = Tile.WALL
         # Sampling would miss these.
         for tile in (Tile.START, Tile.GOAL):
-            rows, cols = np.divmod(np.flatnonzero(self.maze.tiles == tile.value), self.maze.cols)
+            rows, cols = np.divmod(np.flatnonzero(self.look.tiles == tile.value), self.maze.cols)
             tiles[self.pixels(np.column_stack((rows, cols)))] = tile
         return tiles
+
+    @cached_property
+    def goals(self) -> list[Cell]:
+        """Enough of them to show where they are."""
+        return self.maze.goals[:64]
 
     def highest(self, grid: NDArray[Any]) -> NDArray[Any]:
         """For each pixel, the highest value in `grid` among the cells that it draws on."""
@@ -94,13 +102,26 @@ class Window:
         seen = (y >= 0) & (y < 2 * self.height) & (x >= 0) & (x < self.width)
         return y[seen], x[seen]
 
-    def area(self, cell: Cell, inset: int = 0) -> tuple[slice, slice]:
-        """The pixels of a cell, less `inset` of them all round."""
+    def area(self, cell: Cell) -> tuple[slice, slice]:
+        """The pixels of a cell."""
         x, y, (row, col) = self.layout.x, self.layout.y, cell
-        inset = max(inset, 0)
-        top, left = y.starts[row] - self.top + inset, x.starts[col] - self.left + inset
-        bottom, right = top + y.sizes[row] - 2 * inset, left + x.sizes[col] - 2 * inset
+        top, left = y.starts[row] - self.top, x.starts[col] - self.left
+        bottom, right = top + y.sizes[row], left + x.sizes[col]
         return slice(max(top, 0), max(bottom, 0)), slice(max(left, 0), max(right, 0))
+
+    def side(self, cell: Cell, side: int) -> tuple[slice, slice]:
+        """The pixels of the thin wall on one side of a cell."""
+        x, y, (row, col) = self.layout.x, self.layout.y, cell
+        spans = []
+        for step, first, size in zip(
+            MOVES[side],
+            (y.starts[row] - self.top, x.starts[col] - self.left),
+            (y.sizes[row], x.sizes[col]),
+            strict=True,
+        ):
+            begin = {-1: first - 1, 0: first, 1: first + size}[step]
+            spans.append(slice(max(begin, 0), max(begin + (1 if step else size), 0)))
+        return spans[0], spans[1]
 
     def covers(self, x: int, y: int) -> bool:
         """Whether there is maze under a character."""

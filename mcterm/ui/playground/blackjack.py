@@ -1,26 +1,30 @@
 """Blackjack's value and policy, with and without a usable ace."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.segment import Segment
 from textual.strip import Strip
 
+from mcterm.maze.model import Tile
 from mcterm.run.snapshot import LAYERS, Snapshot
 from mcterm.ui.look import Ink, PaletteWidget, palette_of
-from mcterm.ui.maze_view.paint import short_number
+from mcterm.ui.maze_view.numbers import short_number
 
-_HANDS = ("No usable ace", "Usable ace")
-_DEALER = ["A", *map(str, range(2, 10)), "T"]
-_SUMS = range(21, 10, -1)
-# Two sets of grids, each with a title and an axis, and a line between them.
-_ROOM_FOR_FOUR = 2 * (len(_SUMS) + 2) + 1
+_CHOICE_INKS = (Tile.START, Ink.PREVIEW)
+
+
+class _Square(NamedTuple):
+    heat: int
+    number: str
+    choice: int
+    letter: str
 
 
 class BlackjackView(PaletteWidget):
     """With little height the policy's letters go on top of the values' colours."""
 
-    DEFAULT_CSS = "BlackjackView { width: 1fr; height: 1fr; }"
     _shown: tuple[Snapshot, str, tuple[float, float]] | None = None
     _lines: list[list[Segment]] | None = None
 
@@ -48,51 +52,53 @@ class BlackjackView(PaletteWidget):
     def _draw(
         self, snapshot: Snapshot, layer: str, scale: tuple[float, float]
     ) -> list[list[Segment]]:
+        from mcterm.present.blackjack import DEALER, KEY, LETTERS, SUMS, hand_grids  # loads SciPy
+
         palette, plain = palette_of(self.app), self.plain_style()
         cell = int(np.clip((self.size.width - 10) // 20, 1, 6))
-        values, policy = snapshot.layer(layer), snapshot.layer("policy")
-        world: Any = snapshot.task.world
-        best = world.arrange(snapshot.task.exact_q().argmax(axis=1), -1)
-        low, high = scale
+        policy, states = snapshot.by_state("policy"), len(snapshot.q)
+        values = snapshot.by_state(layer)
+        best = snapshot.exact.exact_q().argmax(axis=1) if snapshot.exact else policy
+        heat = palette.heat_inks(np.nan_to_num(values), scale)
 
-        def heat(at: tuple[int, int, int]) -> int:
-            level = (values[at] - low) / (high - low or 1) * palette.levels
-            return Ink.HEAT + int(np.clip(level, 0, palette.levels - 1))
+        def square(state: int) -> _Square:
+            if np.isnan(policy[state] + values[state]):
+                return _Square(Tile.FLOOR, "", Tile.FLOOR, "")
+            action = int(policy[state])
+            letter = LETTERS[action]
+            if action != best[state]:
+                letter = f"{letter}!" if cell > 1 else "!"
+            number = short_number(float(values[state]), cell - 1) if cell > 4 else ""
+            return _Square(int(heat[state]), number, _CHOICE_INKS[action], letter)
 
-        def letter(at: tuple[int, int, int]) -> str:
-            move, is_wrong = "SH"[int(policy[at])], policy[at] != best[at]
-            return move if not is_wrong else f"{move}!" if cell > 1 else "!"
+        squares = [square(state) for state in range(states)]
+        hands = hand_grids(snapshot.task.world.arrange(np.arange(states), -1))
 
-        def grids(title: str, ink_of: Any, text_of: Any) -> list[list[Segment]]:
-            room, margin = 10 * cell + 4, " " * (4 if cell > 1 else 1)
-            titles = (f"{margin}{hand}{title}"[:room].ljust(room) for hand in _HANDS)
-            lines = [[Segment("".join(titles), plain)]]
-            for total in _SUMS:
-                lines.append([])
-                for ace in range(len(_HANDS)):
-                    exists = best[total, 1, ace] >= 0
-                    lines[-1].append(Segment(f"{total if exists else '':>3} ", plain))
-                    for at in ((total, shown, ace) for shown in range(1, 11)):
-                        known = not np.isnan(policy[at] + values[at])
-                        ink = ink_of(at) if known else Ink.FLOOR
-                        style = palette.style(palette.text_on[ink], ink) if exists else plain
-                        lines[-1].append(Segment(f"{text_of(at) if known else '':^{cell}}", style))
-            axis = "    " + "".join(f"{card:^{cell}}" for card in _DEALER)
-            return [*lines, [Segment(axis * 2, plain)]]
+        def row(total: int, states: NDArray[Any], ink: str, text: str) -> list[Segment]:
+            if states[0] < 0:
+                return [Segment(" " * (4 + len(states) * cell), plain)]
+            parts = [(getattr(squares[s], ink), getattr(squares[s], text)) for s in states]
+            return [
+                Segment(f"{total:>3} ", plain),
+                *(Segment(f"{t:^{cell}}", palette.style(palette.text_on[i], i)) for i, t in parts),
+            ]
 
-        key = [[Segment("S sticks, H hits, ! is not optimal", plain)]]
-        axes = [[], [Segment("Your sum down, dealer's card across", plain)]]
-        if self.size.height < _ROOM_FOR_FOUR + 3:
-            return grids("", heat, letter) + axes + key
-        choice = (Ink.START, Ink.PREVIEW)
-        return [
-            *grids(
-                f": {LAYERS[layer]}",
-                heat,
-                lambda at: short_number(values[at], cell - 1) * (cell > 4),
-            ),
+        def grids(title: str, ink: str, text: str) -> list[list[Segment]]:
+            room, margin = len(DEALER) * cell + 4, " " * (4 if cell > 1 else 1)
+            titles = "".join(f"{margin}{hand}{title}"[:room].ljust(room) for hand in hands)
+            rows = [
+                [part for hand in both for part in row(total, hand, ink, text)]
+                for total, *both in zip(SUMS, *hands.values(), strict=True)
+            ]
+            axis = "    " + "".join(f"{card:^{cell}}" for card in DEALER)
+            return [[Segment(titles, plain)], *rows, [Segment(axis * len(hands), plain)]]
+
+        key = ["", "Your sum down, dealer's card across", f"{KEY}, ! is not optimal"]
+        lines = [
+            *grids(f": {LAYERS[layer]}", "heat", "number"),
             [],
-            *grids(": policy", lambda at: choice[int(policy[at])], letter),
-            *axes,
-            *key,
+            *grids(": policy", "choice", "letter"),
         ]
+        if len(lines) + len(key) > self.size.height:
+            lines = grids("", "heat", "letter")
+        return [*lines, *([Segment(text, plain)] for text in key)]

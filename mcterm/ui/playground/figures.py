@@ -1,7 +1,6 @@
 """The numbers that say how a run is going."""
 
 import math
-from typing import Any
 
 from mcterm.run.snapshot import Snapshot
 from mcterm.session.worker import View
@@ -20,7 +19,7 @@ def progress(view: View, rate: float) -> Rows:
         ("ε", f"{snapshot.epsilon:.3g}"),
         ("coverage", f"{math.floor(100 * snapshot.coverage)}%"),
     ]
-    if snapshot.task.world is None:
+    if snapshot.task.exact is None:
         rows.append(("states met", whole(len(snapshot.q))))
     else:
         rows.append(("error in Q", figure(round(snapshot.error, 9), 3)))
@@ -29,14 +28,13 @@ def progress(view: View, rate: float) -> Rows:
 
 def standing(snapshot: Snapshot) -> Rows:
     """The greedy policy against the optimal one."""
-    task, route = snapshot.task, snapshot.route
-    world: Any = task.world
-    if task.referee is None or route is None:
+    task, route = snapshot.exact, snapshot.route
+    if task is None or route is None:
         return []
     if not task.has_route:
         return [("optimal route", ("none", "$text-error"))]
     style, best = "bold $text-success" if snapshot.is_optimal else "bold", task.referee.best
-    if world.table.deterministic and hasattr(world, "maze"):
+    if task.world.table.deterministic and task.world.map:
         greedy = count(route.moves, "move") if route.won else "loops" if route.loops else "dies"
         if snapshot.has_no_idea:
             greedy = "not yet"
@@ -46,7 +44,7 @@ def standing(snapshot: Snapshot) -> Rows:
         ("greedy return", (figure(snapshot.greedy_return), style)),
         ("optimal return", figure(best.mean_return)),
     ]
-    if not math.isnan(snapshot.success):
+    if not math.isnan(snapshot.success) and not task.world.can_repeat:
         wins = {"greedy": snapshot.success, "optimal": best.success, "random": task.random_success}
         rows += [(f"{policy} wins", f"{share:.2%}") for policy, share in wins.items()]
     return rows

@@ -4,9 +4,9 @@ import time
 from typing import TYPE_CHECKING
 
 from mcterm.run.snapshot import Snapshot
-from mcterm.ui.playground.stage import States
 from mcterm.ui.text import Part
 from mcterm.words import count, figure
+from mcterm.world.maps import States
 
 if TYPE_CHECKING:
     from mcterm.run.evaluation import Evaluation
@@ -31,7 +31,7 @@ class Replay:
 
     @property
     def states(self) -> States:
-        if self.evaluation is None or not hasattr(self.snapshot.task.world, "maze"):
+        if self.evaluation is None or not self.snapshot.task.world.map:
             return ()
         walk = self.evaluation.walk
         rate = max(_MOVES_A_SECOND, len(walk) / _LONGEST_SECONDS)

@@ -12,6 +12,7 @@ from textual.message import Message
 from textual.widgets import Footer
 
 from mcterm.errors import McTermError, printable
+from mcterm.maze.model import MOVES
 from mcterm.present.charts import curve
 from mcterm.run.snapshot import LAYERS, Snapshot
 from mcterm.session.driving import Drive
@@ -24,6 +25,7 @@ from mcterm.ui.maze_view import MazeView
 from mcterm.ui.playground import figures, keys
 from mcterm.ui.playground.inspector import Inspector
 from mcterm.ui.playground.modes import Driving, Replay
+from mcterm.ui.playground.scenes import robot_variant
 from mcterm.ui.playground.stage import Stage, walked
 from mcterm.ui.plots import Chart, Sparkline
 from mcterm.ui.text import Heading, Line, Lines, Part, facts
@@ -43,6 +45,7 @@ class Playground(LiveScreen):
         self.stage = Stage(self.opening.source.maze)
         self.mode: Replay | Driving | None = None
         self.inspector = Inspector()
+        self.cursor: Any = None
         self._heading, self._status = Heading(), Line(classes="status")
         self._figures, self._scores, self._sparkline = Lines(), Lines(id="scores"), Sparkline()
         self._charts = {name: Chart() for name in ("error", "coverage")}
@@ -89,8 +92,8 @@ class Playground(LiveScreen):
             return None
         world = self.snapshot.task.world
         if action in keys.FOR_MAZES:
-            return hasattr(world, "maze")
-        return world is not None or action not in ("update", "layer")
+            return world.map is not None
+        return world.table is not None or action not in ("update", "layer")
 
     def tick(self) -> None:
         # Screens that show the run live let it go on; the rest, and a replay, keep it still.
@@ -119,7 +122,7 @@ class Playground(LiveScreen):
             printable(source.title), views[0].snapshot.method if views else "", unsaved
         )
         self._status.set(*self._status_parts())
-        inspecting = self.inspector.cursor is not None
+        inspecting = self.cursor is not None
         self.set_class(inspecting, "-inspecting")
         if not views:
             return
@@ -128,15 +131,14 @@ class Playground(LiveScreen):
             self.refresh_bindings()
         snapshot = self.mode.snapshot if self.mode else views[0].snapshot
         states = self.mode.states if self.mode else walked(views[0])
-        world: Any = snapshot.task.world
         self.inspector.follow(snapshot)
         self.stage.show(
-            snapshot, states, cursor=self.inspector.cursor, **({"route": ()} if self.mode else {})
+            snapshot, states, cursor=self.cursor, **({"route": ()} if self.mode else {})
         )
         if self.stage.maze_view:
             self.stage.maze_view.follow = "cursor" if inspecting else "robot"
         if inspecting:
-            self.inspector.show(snapshot, world.phase(states[-1]) if len(states) else 0)
+            self.inspector.show(snapshot, self.cursor, robot_variant(snapshot, states))
         is_moving = self.session.rate > 0 and not (self.session.paused or self.mode)
         if time.monotonic() >= self._figures_due or not is_moving:
             self._figures_due = time.monotonic() + _FIGURE_SECONDS
@@ -146,10 +148,10 @@ class Playground(LiveScreen):
         snapshot, rate = view.snapshot, self.session.rate * is_moving
         rows = figures.standing(snapshot)
         rows += [("", "")] * bool(rows) + figures.progress(view, rate)
-        if self.inspector.cursor is not None and self.has_class("-short"):
+        if self.cursor is not None and self.has_class("-short"):
             rows = rows[:2]
         self._figures.set(*facts(rows, self._figures.size.width or 26))
-        self._sparkline.show(snapshot.recent_lengths, snapshot.task.optimal_steps)
+        self._sparkline.show(snapshot.recent_lengths, snapshot.optimum and snapshot.optimum.steps)
         for name, chart in self._charts.items():
             chart.visible = self.stage.legend.display
             chart.show(curve(snapshot, name))
@@ -173,7 +175,7 @@ class Playground(LiveScreen):
             parts, warning = self.state(), f"{self.snapshot.task.why_no_route}. m edits the maze"
         if warning:
             return [parts[0], (f"  {warning}", "$text-warning")]
-        if self.inspector.cursor is not None:
+        if self.cursor is not None:
             return [parts[0], ("  arrows move, enter pins the cell, esc closes", "$text-muted")]
         if session.findings:
             return [parts[0], (f"  {session.findings[0].title}. d says why", "bold $text-warning")]
@@ -194,7 +196,7 @@ class Playground(LiveScreen):
 
     def action_back(self) -> None:
         if self.mode is None:
-            self.inspector.cursor = None
+            self.cursor = None
         self.mode = None
         self.redraw()
 
@@ -223,13 +225,13 @@ class Playground(LiveScreen):
 
     def action_inspect(self) -> None:
         world: Any = self.snapshot.task.world
-        is_open = self.inspector.cursor is not None
-        self.inspector.cursor = None if is_open else self.inspector.pinned or world.maze.starts[0]
+        is_open = self.cursor is not None
+        self.cursor = None if is_open else self.inspector.pinned or world.maze.starts[0]
         self.redraw()
 
     def on_maze_view_clicked(self, event: MazeView.Clicked) -> None:
         if self.session.views:
-            self.inspector.cursor = event.cell
+            self.cursor = event.cell
             self.redraw()
 
     def action_drive(self) -> None:
@@ -242,8 +244,9 @@ class Playground(LiveScreen):
             self.mode.drive.act(world.directions.index(direction))
             if self.mode.drive.is_over:
                 self.action_enter()
-        elif self.inspector.cursor is not None:
-            self.inspector.move(direction, world.shape)
+        elif self.cursor is not None:
+            cell = self.cursor[0] + MOVES[direction][0], self.cursor[1] + MOVES[direction][1]
+            self.cursor = cell if world.map.maze.holds(cell) else self.cursor
         elif self.stage.maze_view:
             self.stage.maze_view.action_pan(*((0, -1), (1, 0), (0, 1), (-1, 0))[direction])
         self.redraw()
@@ -256,8 +259,8 @@ class Playground(LiveScreen):
             self.mode = None
             if mode.drive.actions and mode.snapshot.task is self.snapshot.task:
                 self._leave_for(messages.ShowUpdate(mode.drive.played()))
-        elif self.inspector.cursor is not None:
-            self.inspector.pin()
+        elif self.cursor is not None:
+            self.inspector.pin(self.cursor)
         self.redraw()
 
     def _leave_for(self, message: Message) -> None:

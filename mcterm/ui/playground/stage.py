@@ -1,24 +1,24 @@
 """The picture of a world: a maze, Blackjack's grids, or for anything else its charts."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from mcterm.maze.model import Cell, Maze
+from mcterm.maze.model import Maze
 from mcterm.run.snapshot import LAYERS, Snapshot
 from mcterm.session.worker import View
-from mcterm.ui.maze_view import Legend, MazeView, Scene
+from mcterm.ui.maze_view import Legend, MazeView
+from mcterm.ui.playground.blackjack import BlackjackView
+from mcterm.ui.playground.scenes import SceneMaker, legend_entries
+from mcterm.ui.plots import ChartGrid
+from mcterm.world.maps import States
 
 MOVE_NAMES = ("up", "right", "down", "left")
-_LONGEST_TRAIL = 4096
 
-States = Sequence[int] | NDArray[np.integer[Any]]
+Added = TypeVar("Added", bound=Widget)
 
 
 def walked(view: View) -> States:
@@ -29,15 +29,15 @@ def walked(view: View) -> States:
 class Stage(Vertical):
     """`maze` is shown until there is a snapshot."""
 
-    DEFAULT_CSS = "Stage { width: 1fr; }"
-
-    def __init__(self, maze: Maze | None) -> None:
+    def __init__(self, maze: Maze | None, *, drawing: bool = False) -> None:
         super().__init__()
-        self.maze_view = MazeView(maze, follow="robot") if maze else None
+        self.maze_view = MazeView(maze, follow="robot", drawing=drawing) if maze else None
         self.legend = Legend(label=LAYERS["value"])
         self.layer_name = "value"
         self.move: int | None = None  # the one move whose Q is shown, in the actions layer
-        self._other: Any = None
+        self._cards: BlackjackView | None = None
+        self._charts: ChartGrid | None = None
+        self._scenes = SceneMaker()
         self._scales: dict[str, tuple[float, float]] = {}
 
     def compose(self) -> ComposeResult:
@@ -48,56 +48,40 @@ class Stage(Vertical):
 
     def show(self, snapshot: Snapshot, states: States = (), **changes: Any) -> None:
         """`states` are the robot's so far. `changes` replace fields of a maze's Scene."""
-        world: Any = snapshot.task.world
-        if hasattr(world, "maze"):
-            if self.maze_view is None:
-                self.maze_view = self._add(MazeView(world.maze, follow="robot"))
-                self.maze_view.focus()
-            self.maze_view.show(
-                replace(self._scene(snapshot, world, states), **changes), world.maze
-            )
-        elif world and world.axes[0] == "sum":
-            from mcterm.ui.playground.blackjack import BlackjackView
+        from mcterm.present.presenters import presenter_of  # which loads SciPy
 
-            self._other = self._other or self._add(BlackjackView())
+        view = presenter_of(snapshot.task.world).view
+        self.legend.display = view != "charts"
+        if view == "map":
+            self._show_map(snapshot, states, changes)
+        elif view == "cards":
+            self._cards = self._cards or self._add(BlackjackView())
             name = "value" if self.layer_name in ("policy", "actions") else self.layer_name
-            self.legend.names_marks = False
-            self._other.show(snapshot, name, self._scale(snapshot, name, LAYERS[name]))
+            scale = self._scale(snapshot, name)
+            self._cards.show(snapshot, name, scale)
+            self.legend.show(scale, LAYERS[name])
         else:
-            from mcterm.ui.lab.charts import ChartGrid
+            self._charts = self._charts or self._add(ChartGrid())
+            self._charts.show(snapshot)
 
-            self._other = self._other or self._add(ChartGrid())
-            self.legend.display = False
-            self._other.show(snapshot)
-
-    def _add(self, widget: Widget) -> Any:
+    def _add(self, widget: Added) -> Added:
         self.mount(widget, before=self.legend)
-        self.legend.display = True
         return widget
 
-    def _scale(self, snapshot: Snapshot, name: str, label: str) -> tuple[float, float]:
-        scale = self._scales[name] = snapshot.scale(name, self._scales.get(name))
-        self.legend.show(scale, label, "↑→↓←" if name == "policy" else "")
-        return scale
+    def _scale(self, snapshot: Snapshot, name: str) -> tuple[float, float]:
+        self._scales[name] = snapshot.scale(name, self._scales.get(name))
+        return self._scales[name]
 
-    def _scene(self, snapshot: Snapshot, world: Any, states: States) -> Scene:
+    def _show_map(self, snapshot: Snapshot, states: States, changes: dict[str, Any]) -> None:
         name, label = self.layer_name, LAYERS[self.layer_name]
-        here = int(states[-1]) if len(states) else int(world.table.starts[0])
-        phase = world.phase(here)
-        heat, by_move = snapshot.grid(name, phase if name == "policy" else None), None
-        if name == "actions" and self.move is None:
-            heat, by_move = snapshot.grid("value"), heat
-        elif name == "actions":
-            heat, label = heat[..., self.move], f"Q of {MOVE_NAMES[self.move or 0]}"
-        trail = world.cells(np.asarray(states[-_LONGEST_TRAIL:], np.intp))
-        robot: Cell = tuple(world.cells([here])[0].tolist())
-        return Scene(
-            heat=heat,
-            scale=self._scale(snapshot, name, label),
-            action_heat=by_move,
-            policy=snapshot.arrows(phase),
-            trail=trail,
-            route=snapshot.route_cells if name in ("value", "policy") else (),
-            robot=robot,
-            guards=world.guards(here) if world.patrols.size else None,
-        )
+        scale = self._scale(snapshot, name)
+        scene, maze = self._scenes.make(snapshot, states, name, self.move)
+        scene = replace(scene, scale=scale, **changes)
+        if self.maze_view is None:
+            self.maze_view = self._add(MazeView(maze, follow="robot"))
+            self.maze_view.focus()
+        self.maze_view.show(scene, maze)
+        if self.move is not None:
+            label = f"Q of {MOVE_NAMES[self.move]}"
+        entries = legend_entries(snapshot, scene, self.maze_view)
+        self.legend.show(scale, label, entries, "↑→↓←" if name == "policy" else "")
