@@ -11,7 +11,13 @@ from mcterm.analysis import comparison, prediction
 from mcterm.errors import McTermError
 from mcterm.maze.model import Maze
 from mcterm.run.run import Run
-from mcterm.run.source import READING_OPTIONS, Source, open_source, refuse_reading_options
+from mcterm.run.source import (
+    READING_OPTIONS,
+    Source,
+    open_source,
+    refuse_reading_options,
+    source_of_environment,
+)
 from mcterm.storage.runfile import is_run_file, read_header
 from mcterm.storage.saving import load_run
 
@@ -80,6 +86,8 @@ def compare(
 def _opened(world: WorldName, options: Mapping[str, Any]) -> tuple[Source, dict[str, Any]]:
     if isinstance(world, Maze):
         return Source("maze", world), _opened_again(options)
+    if hasattr(world, "reset"):
+        return source_of_environment(world), _opened_again(options)
     if not isinstance(world, str | os.PathLike):
         raise McTermError(f"a world is a path, a name or a Maze, not {type(world).__name__}")
     if is_run_file(world):

@@ -2,14 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.learner import Learner
 from mcterm.learn.sampling import Samples, sample
-from mcterm.learn.stepped_learner import SteppedLearner
 from mcterm.referee.marking import Showing
 from mcterm.referee.routes import Route
 from mcterm.referee.values import Policy
@@ -60,7 +59,6 @@ class Evaluation:
 def evaluate(task: Task, learner: Learner, showing: Showing | None, seed: int) -> Evaluation:
     if task.exact and showing:
         return _refereed(task.exact, learner, showing, seed)
-    assert isinstance(learner, SteppedLearner)
     return _stepped(task, learner, seed)
 
 
@@ -126,32 +124,51 @@ def _route_verdict(task: ExactTask, route: Route) -> str:
     return f"optimal: {moves}"
 
 
-def _stepped(task: Task, learner: SteppedLearner, seed: int) -> Evaluation:
-    from mcterm.world.gym_worlds import make_env
+def greedy_route(task: Task, policy: Policy) -> Route:
+    """In a world with no table: one episode, as far as a state that is new or met twice."""
+    world: Any = task.world
+    seen: set[int] = set()
 
+    def act(state: int | None) -> int | None:
+        if state is None or state in seen or state >= len(policy):
+            return None
+        seen.add(state)
+        return int(policy[state])
+
+    trial = world.try_out(act, len(policy), task.settings.seed)
+    return Route(trial.states, trial.reward, trial.won, trial.states[-1] in seen and not trial.won)
+
+
+def _stepped(task: Task, learner: Learner, seed: int) -> Evaluation:
+    """In a state that it has never met, the greedy policy moves at random."""
+    world: Any = task.world
     dice, policy = np.random.default_rng(seed), learner.policy.tolist()
-    scores = []
-    with make_env(task.source.name, task.source.options) as env:
-        first = int(env.action_space.start)  # type: ignore[attr-defined]
-        env.reset(seed=seed)
-        for known in (learner.numbers, {}):
-            returns: list[float] = []
-            lengths: list[int] = []
-            while len(returns) < STEPPED_EPISODES and (
-                len(returns) < 2 or sum(lengths) < STEPPED_STEPS
-            ):
-                observation, earned, moves, over = env.reset()[0], 0.0, 0, False
-                while not over and moves < learner.rules.step_limit:
-                    state = known.get(learner.world.key(observation))
-                    action = int(dice.integers(learner.actions)) if state is None else policy[state]
-                    observation, reward, terminated, truncated, _ = env.step(first + action)
-                    earned, moves, over = earned + float(reward), moves + 1, terminated or truncated
-                returns.append(earned)
-                lengths.append(moves)
-            scores.append(Score(len(returns), None, mean_of(returns), mean_of(lengths)))
-    greedy, random = scores
+
+    def at_random(state: int | None) -> int:
+        return int(dice.integers(world.actions))
+
+    def greedily(state: int | None) -> int:
+        return at_random(state) if state is None else policy[state]
+
+    def sampled(act: Any) -> tuple[list[Any], Score]:
+        trials, moves = [], 0
+        while len(trials) < STEPPED_EPISODES and (len(trials) < 2 or moves < STEPPED_STEPS):
+            trials.append(world.try_out(act, task.settings.step_limit, None if trials else seed))
+            moves += trials[-1].moves
+        _, lengths, rewards, won, _ = zip(*trials, strict=True)
+        success = share_of(won) if world.has_goal else None
+        return trials, Score(len(trials), success, mean_of(rewards), mean_of(lengths))
+
+    (trials, greedy), (_, random) = sampled(greedily), sampled(at_random)
     verdict = (
         f"earns {figure(greedy.mean_return.value)} undiscounted, "
         f"against {figure(random.mean_return.value)} at random"
     )
-    return Evaluation(verdict, False, np.empty(0, np.int64), greedy, random)
+    if greedy.success and all(trial.won and trial == trials[0] for trial in trials):
+        verdict = f"wins in {count(trials[0].moves, 'move')} and {verdict}"
+    elif greedy.success and greedy.success.value:
+        verdict = f"wins {greedy.success.value:.0%} of episodes and {verdict}"
+    elif greedy.success:
+        verdict = f"does not win, and {verdict}"
+    walk = np.array(trials[0].states if world.map else [], np.int64)
+    return Evaluation(verdict, False, walk, greedy, random)

@@ -75,9 +75,11 @@ def _open_world(source: Source, settings: Settings, before: Task | None) -> Worl
             )
     if before and before.source == source:
         return before.world
+    from mcterm.world.environment import Environment
     from mcterm.world.gym_worlds import gym_world
 
-    return gym_world(source.name, source.options, settings.buckets, settings.seed)
+    environment = Environment(source.name, source.options, settings.seed, source.env)
+    return gym_world(environment, settings.buckets, source.had_table)
 
 
 def _have_same_layout(one: Source, other: Source) -> bool:

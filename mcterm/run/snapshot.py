@@ -55,9 +55,12 @@ class Snapshot:
 
     @classmethod
     def of(cls, run: "Run") -> "Snapshot":
+        from mcterm.run.evaluation import greedy_route
+
         learner, exact, rows = run.learner, run.exact, run.log.rows
         showing = run.showing() if exact else None
         earned, is_optimal, success, path = np.nan, False, np.nan, []
+        route = showing.route if showing else None
         if exact and showing:
             world, table = exact.world, exact.world.table
             if table.deterministic or table.states <= _MARKED_LIVE:
@@ -68,6 +71,9 @@ class Snapshot:
             # Where moves slip, the route of a policy that is still lost says nothing.
             if world.map and (is_optimal or showing.route.won or table.deterministic):
                 path = showing.path
+        elif run.task.world.map and run.task.world.table is None and learner.episodes:
+            route = greedy_route(run.task, learner.policy)
+            path = route.states
         return cls(
             task=run.task,
             exact=exact,
@@ -81,7 +87,7 @@ class Snapshot:
             recent_lengths=learner.recent_lengths,
             history=rows,
             changes=run.changes,
-            route=showing.route if showing else None,
+            route=route,
             path=path,
             greedy_return=earned,
             success=success,

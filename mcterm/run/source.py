@@ -26,6 +26,8 @@ class Source:
     maze: Maze | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     reading: Reading | None = field(default=None, compare=False)
+    env: Any = field(default=None, compare=False)  # a user's own object, to copy in place of the id
+    had_table: bool | None = field(default=None, compare=False)  # when a saved run was made
 
     @property
     def title(self) -> str:
@@ -81,8 +83,23 @@ def open_source(
         return Source(name, options=dict(env_options or {}))
     if env_options:
         raise McTermError(f"--env-option is for Gymnasium ids, and {name} is not one")
-    reading = load_maze(name, legend=legend, start=start, goal=goal)
+    try:
+        reading = load_maze(name, legend=legend, start=start, goal=goal)
+    except McTermError as error:
+        if str(error).endswith("no such file or bundled maze"):
+            from mcterm.world.environment import id_meant
+
+            if meant := id_meant(name):
+                raise McTermError(f"{error}; did you mean {meant}?") from None
+        raise
     return Source(name, reading.maze, options, reading)
+
+
+def source_of_environment(env: object) -> Source:
+    from mcterm.world.environment import environment_of
+
+    found = environment_of(env)
+    return Source(found.name, options=found.options, env=found.original)
 
 
 def _plain_cell(name: str, cell: Cell | None) -> Cell | None:

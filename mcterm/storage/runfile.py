@@ -26,7 +26,7 @@ from mcterm.learn.settings import Settings
 from mcterm.maze.read import MAX_BYTES as MAX_MAZE_BYTES
 from mcterm.maze.read import read_maze
 from mcterm.maze.write import maze_text
-from mcterm.run.source import Source
+from mcterm.run.source import Source, is_gymnasium_id
 
 FORMAT, VERSION = "mcterm run", 1
 MAX_BYTES, MAX_HEADER_BYTES, MAX_LIST_BYTES = 2**31, 2**20, 2**14
@@ -65,6 +65,11 @@ def is_run_file(name: str | os.PathLike[str]) -> bool:
 def write_run(path: Path, header: Header, arrays: Mapping[str, NDArray[Any]]) -> None:
     """A run that has not begun needs no arrays."""
     source = header.source
+    if source.env is not None and not is_gymnasium_id(source.name):
+        raise McTermError(
+            f"a run on {source.name} cannot be saved, since no id could make it again; "
+            "register it with gymnasium.register, and train on the id"
+        )
     fields = {name: value for name, value in vars(header).items() if name != "source"}
     fields |= {"world": source.name, "options": source.options, "settings": asdict(header.settings)}
     try:
@@ -192,10 +197,10 @@ def maze_options(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def _refuse_to_import(name: str) -> None:
     """Gymnasium imports the module in `module:Id`, and only the user may ask for that."""
-    from mcterm.world.gym_worlds import is_registered
+    from mcterm.world.environment import is_registered, well_known_package
 
     module, colon, env_id = name.rpartition(":")
-    if module and module == os.environ.get("MCTERM_IMPORT"):
+    if well_known_package(name) or (module and module == os.environ.get("MCTERM_IMPORT")):
         return
     if colon and module not in sys.modules:
         raise McTermError(

@@ -4,6 +4,7 @@ import os
 import time
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,13 @@ def save_run(
         stop=None if heartbeat else run.stop,
         heartbeat=heartbeat,
     )
-    write_run(path, header, run.learner.arrays() | {"history": run.log.rows, "map": _map(run)})
+    write_run(
+        path,
+        header,
+        run.learner.arrays()
+        | run.task.world.arrays()
+        | {"history": run.log.rows, "map": _map(run)},
+    )
 
 
 def _map(run: Run) -> NDArray[np.uint32]:
@@ -85,11 +92,15 @@ def revive(
     run, wanted = into, (header.identity, header.source, header.settings)
     try:
         if run is None or (run.identity, run.task.source, run.settings) != wanted:
-            run = Run(header.source, header.settings, 0.0 if header.has_prior else None)
+            # A world with no table has the checksum of nothing, which is 0.
+            had_table = bool(arrays["map"].any()) if "map" in arrays else None
+            source = replace(header.source, had_table=had_table)
+            run = Run(source, header.settings, 0.0 if header.has_prior else None)
         if arrays:
             if arrays.get("map", np.empty(0)).tobytes() != _map(run).tobytes():
                 raise McTermError("its world is no longer the one that it was trained in")
-            run.learner.restore(arrays)
+            run.task.world.restore(arrays)
+            run.learner.restore({**arrays, **run.task.world.arrays()})
             run.log.restore(_history(arrays, run.steps))
         if (run.episodes, run.steps) != (header.episodes, header.steps):
             raise McTermError("its tables do not match its totals")

@@ -17,7 +17,8 @@ from mcterm.world.table import Table
 STICK, HIT = range(2)
 HARD, SOFT, NATURAL = range(3)
 SHAPE = (22, 11, 3)
-_CARDS = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
+DECK = [*range(1, 10), 10, 10, 10, 10]
+_CARDS = {card: DECK.count(card) / len(DECK) for card in DECK}
 
 Hand = tuple[int, int]  # sum and ace
 

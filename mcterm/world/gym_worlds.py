@@ -1,123 +1,128 @@
-"""Opening a Gymnasium id: as a table if it publishes one, and otherwise to be stepped."""
+"""Opening a Gymnasium environment: as a table if it keeps to one, and otherwise to be stepped."""
 
-import warnings
-from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import dataclass, replace
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
-from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
-from gymnasium.spaces import Discrete
+from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv, blackjack
+from numpy.typing import NDArray
 
-from mcterm.errors import McTermError
-from mcterm.maze.model import Maze, Tile
-from mcterm.world.blackjack import blackjack_world
-from mcterm.world.maze_world import MOVE_NAMES, MazeWorld
-from mcterm.world.model import Ending, TableWorld, World, number_states
+from mcterm.maze.model import MOVE_NAMES, Cell, Maze, Tile
+from mcterm.world.agreement import check_agreement, is_unchanged
+from mcterm.world.blackjack import DECK, blackjack_world
+from mcterm.world.environment import Environment, Guarded, action_names, time_limit
+from mcterm.world.grids import Grid, SteppedGrid, directions_of, grid_of
+from mcterm.world.maps import Map
+from mcterm.world.minigrid import MiniGridWorld, is_minigrid
+from mcterm.world.model import Ending, TableWorld, World
+from mcterm.world.published import Published, UnusableTableError, read_published
 from mcterm.world.stepped import SteppedWorld
-from mcterm.world.table import Table
 
-Env = gym.Env[Any, Any]
-
-_TAXI_ACTIONS = ("south", "north", "east", "west", "pick up", "drop off")
-_LAKE_TILES: dict[Any, Tile] = {b"S": Tile.START, b"G": Tile.GOAL, b"H": Tile.PIT}
+# Which way their actions aim, for a map too small to show it.
+_KNOWN_DIRECTIONS = {FrozenLakeEnv: (3, 2, 1, 0), CliffWalkingEnv: (0, 1, 2, 3)}
 
 
-def is_registered(env_id: str) -> bool:
-    return env_id in gym.registry
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GridWorld(TableWorld, Map):
+    """A published table whose observations are the cells of a grid."""
+
+    maze: Maze
+    directions: tuple[int, ...]
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        return "row", "col"
+
+    @property
+    def place(self) -> NDArray[np.int32]:
+        return self.position
+
+    def state_at(self, cell: Cell, variant: int = 0) -> int | None:
+        state = int(self.numbers[cell])
+        return state if state >= 0 else None
 
 
-def make_env(env_id: str, options: Mapping[str, Any]) -> Env:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", DeprecationWarning)
-            env = gym.make(env_id, **{"disable_env_checker": True, **options})
-    except Exception as error:  # an environment's constructor may raise anything
-        reason = str(error).strip().partition("\n")[0].partition(" was raised from the env")[0]
-        raise McTermError(f"Gymnasium cannot make {env_id}: {reason or repr(error)}") from None
-    if not isinstance(env.action_space, Discrete):
-        kind = type(env.action_space).__name__
-        raise McTermError(f"{env_id} has {kind} actions, and a Q table needs Discrete ones")
-    return env
+def gym_world(environment: Environment, buckets: int, had_table: bool | None = None) -> World:
+    """A saved run says by `had_table` how its world was opened, which must be so again."""
+    notes: tuple[str, ...] = ()
+    if environment.options.get("render_mode") == "human":
+        notes += ("render_mode human is not used in training; press e in the app to watch.",)
+    with closing(environment.open()) as env, environment.seeded():
+        if is_minigrid(env):
+            return MiniGridWorld(environment, buckets, notes)
+        grid = grid_of(env)
+        try:
+            world = _table_world(env, environment.title, grid, must=bool(had_table))
+        except UnusableTableError as error:
+            world = None
+            notes += (f"It is stepped, with no exact answer, because {error}.",)
+    if world and had_table is not False:
+        return replace(world, environment=environment, notes=(*notes, *world.notes))
+    if grid:
+        return SteppedGrid(environment, buckets, grid, notes)
+    return SteppedWorld(environment, buckets, notes)
 
 
-def gym_world(env_id: str, options: Mapping[str, Any], buckets: int, seed: int) -> World:
-    with closing(make_env(env_id, options)) as env:
-        known = table_world(env)
-    return known or SteppedWorld(make_env(env_id, options), buckets, seed)
-
-
-def table_world(env: Env) -> TableWorld | None:
-    """The world that `env` plays out, if that can be known without playing."""
-    game, spec = env.unwrapped, env.spec
-    if spec and spec.additional_wrappers:
-        return None
-    if type(game) is BlackjackEnv:
+def _table_world(env: Guarded, title: str, grid: Grid | None, *, must: bool) -> TableWorld | None:
+    game: Any = env.unwrapped
+    limit = time_limit(env)
+    if isinstance(game, BlackjackEnv):
+        # A small change in the dealer's rule could not be told from luck, so none is allowed.
+        if not (is_unchanged(env, BlackjackEnv, "_get_obs") and sorted(blackjack.deck) == DECK):
+            raise UnusableTableError("it changes the rules of Gymnasium's Blackjack")
         return blackjack_world(natural=game.natural, sab=game.sab)
-    publishes = hasattr(game, "P") and hasattr(game, "initial_state_distrib")
+    if type(game).__module__ == "mcterm.env" and is_unchanged(env, type(game)):
+        return replace(game.world, time_limit=limit or game.time_limit)  # type: ignore[no-any-return]
+    if getattr(game, "P", None) is None:
+        return None
+
+    published, notes = read_published(env), []
+    is_standard = any(is_unchanged(env, kind) for kind in (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv))
     # A fickle passenger's change of mind is not in Taxi's table.
-    if not publishes or getattr(game, "fickle_passenger", False):
-        return None
-    if not isinstance(game.observation_space, Discrete) or game.observation_space.start:
-        return None
-
-    maze, directions = _as_maze(game)
-    table, position, endings = _published_table(game, maze)
-    limit = spec.max_episode_steps if spec else None
-    if maze is None:
-        names = _TAXI_ACTIONS if isinstance(game, TaxiEnv) else map(str, range(table.actions))
-        shape = (int(game.observation_space.n),)
-        return TableWorld(table, shape, position, endings, tuple(names), limit)
-    moves = tuple(MOVE_NAMES[direction] for direction in directions)
-    return MazeWorld(
-        table, maze.tiles.shape, position, endings, moves, limit,
-        maze=maze, directions=directions,
-    )  # fmt: skip
+    if not is_standard or getattr(game, "fickle_passenger", False):
+        try:
+            limit = check_agreement(env, published) or limit
+        except UnusableTableError as error:
+            if not must:
+                raise
+            notes.append(f"This run learned from P, but {error}. A new run would step it.")
+    world = _grid_world(env, published, grid, title) if grid else _plain_world(env, published)
+    return replace(world, time_limit=limit, notes=tuple(notes))
 
 
-def _as_maze(game: Env) -> tuple[Maze | None, tuple[int, ...]]:
-    if isinstance(game, FrozenLakeEnv):
-        tiles = [[_LAKE_TILES.get(letter, Tile.FLOOR) for letter in row] for row in game.desc]
-        return Maze(np.array(tiles, np.uint8), title="FrozenLake"), (3, 2, 1, 0)
+def _plain_world(env: Guarded, published: Published) -> TableWorld:
+    table, position, endings = published.table(None)
+    return TableWorld(table, published.start_chance.shape, position, endings, action_names(env))
+
+
+def _grid_world(env: Guarded, published: Published, grid: Grid, title: str) -> GridWorld:
+    game, tiles = env.unwrapped, grid.tiles
     if isinstance(game, CliffWalkingEnv):
-        cliff = np.zeros(game.shape, np.uint8)
-        cliff[-1] = Tile.START, *[Tile.CLIFF] * (game.shape[1] - 2), Tile.GOAL
-        return Maze(cliff, title="CliffWalking"), (0, 1, 2, 3)
-    return None, ()
+        tiles = np.zeros(grid.shape, np.uint8)
+        tiles[-1, 1:] = *[Tile.CLIFF] * (grid.shape[1] - 2), Tile.GOAL
+    by_tile = None
+    if tiles is not None and (Tile.GOAL in tiles or isinstance(game, FrozenLakeEnv)):
+        by_tile = np.where(tiles.ravel() == Tile.GOAL, Ending.GOAL, Ending.PIT).astype(np.uint8)
+    table, position, endings = published.table(by_tile)
 
+    if tiles is None:
+        tiles = np.full(grid.shape, Tile.WALL, np.uint8)
+        tiles.flat[position[table.states :]] = np.where(endings == Ending.GOAL, Tile.GOAL, Tile.PIT)
+        tiles.flat[position[: table.states]] = Tile.FLOOR
+    tiles = np.where(tiles == Tile.START, np.uint8(Tile.FLOOR), tiles)
+    if len(table.starts) <= max(1, table.states // 2):  # starting anywhere is no place to mark
+        tiles.flat[position[table.starts]] = Tile.START
 
-def _published_table(game: Any, maze: Maze | None) -> tuple[Table, Any, Any]:
-    """Node n is observation n, and node n + count is the same observation as an ending."""
-    count, actions = int(game.observation_space.n), int(game.action_space.n)
-    rows = [
-        [outcome for outcome in game.P[state][action] if outcome[0] > 0]
-        for state in range(count)
-        for action in range(actions)
-    ]
-    outcomes = max(map(len, rows))
-    padded = np.array([row + [(0, *row[0][1:])] * (outcomes - len(row)) for row in rows], float)
-    chance, observation, reward, ends = np.moveaxis(padded.reshape(count, -1, 4), -1, 0)
-    after = (observation + ends * count).astype(np.int32)
-
-    ending = np.zeros(2 * count, np.uint8)
-    if maze is not None:
-        ending[count:] = np.where(maze.tiles.ravel() == Tile.GOAL, Ending.GOAL, Ending.PIT)
-    else:
-        ending[count:] = Ending.OTHER
-        best_paid = reward[ends > 0].max(initial=-np.inf)
-        ending[after[(ends > 0) & (reward == best_paid)]] = Ending.GOAL
-
-    start_chance = np.asarray(game.initial_state_distrib, float)
-    starts = np.flatnonzero(start_chance)
-    nodes, number, live = number_states(after, ending, starts)
-    table = Table(
-        next_state=number[after[nodes[:live]]],
-        reward=reward[nodes[:live]],
-        move=np.arange(actions * outcomes).reshape(actions, outcomes),
-        chance=chance[nodes[:live]].reshape(live, actions, outcomes),
-        starts=number[starts],
-        start_chance=start_chance[starts],
-        wins=int((ending[nodes] == Ending.GOAL).sum()),
+    moves = (
+        (action, state, after, chance)
+        for state, row in published.rows.items()
+        for action, outcomes in enumerate(row)
+        for chance, after, _, _ in outcomes
     )
-    return table, nodes % np.int32(count), ending[nodes[live:]]
+    directions = _KNOWN_DIRECTIONS.get(type(game)) or directions_of(
+        moves, env.actions, grid.shape[1]
+    )
+    names = tuple(MOVE_NAMES[way] for way in directions) or action_names(env)
+    maze = Maze(tiles, title=title)
+    return GridWorld(table, grid.shape, position, endings, names, maze=maze, directions=directions)

@@ -1,9 +1,10 @@
 """What a world is, and a table together with what its states stand for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,9 @@ from scipy.sparse.csgraph import depth_first_order
 
 from mcterm.world.maps import Map
 from mcterm.world.table import Floats, Table
+
+if TYPE_CHECKING:  # A maze needs no Gymnasium.
+    from mcterm.world.environment import Environment, Guarded
 
 
 class Ending(IntEnum):
@@ -31,6 +35,7 @@ class World:
     time_limit: int | None = None  # Gymnasium's own, if it has one
     can_repeat: bool = True  # whether an episode can come back to a state
     notes: tuple[str, ...] = ()  # what a user should know of how it was opened
+    environment: "Environment | None" = None  # the Gymnasium environment that it stands for
 
     @property
     def map(self) -> Map | None:
@@ -55,6 +60,22 @@ class World:
         """Lay out an array with a row for each live state, as people would index it."""
         return by_state
 
+    def open(self, render_mode: str | None = None) -> "Guarded":
+        """A new copy of its environment, whose observations `state_of` can read."""
+        assert self.environment is not None
+        return self.environment.open(render_mode)
+
+    def state_of(self, observation: Any) -> int | None:
+        """The live state that its environment shows so, if one is known."""
+        raise NotImplementedError
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """What a saved run must keep of it."""
+        return {}
+
+    def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        """The reverse of `arrays`."""
+
 
 @dataclass(frozen=True, eq=False)
 class TableWorld(World):
@@ -68,6 +89,7 @@ class TableWorld(World):
     time_limit: int | None = None
     can_repeat: bool = True
     notes: tuple[str, ...] = ()
+    environment: "Environment | None" = None
 
     @cached_property
     def live_position(self) -> NDArray[np.int32]:
@@ -77,6 +99,11 @@ class TableWorld(World):
     def numbers(self) -> NDArray[np.int32]:
         """The live state at each place in `shape`, or -1."""
         return self.arrange(np.arange(self.table.states, dtype=np.int32), -1)
+
+    def state_of(self, observation: Any) -> int | None:
+        numbers = self.numbers if isinstance(observation, tuple) else self.numbers.ravel()
+        state = int(numbers[observation])
+        return state if state >= 0 else None
 
     def ending(self, state: int) -> Ending:
         live = self.table.states

@@ -1,54 +1,71 @@
-"""A Gymnasium environment with no table, whose observations are turned into keys of states."""
+"""A Gymnasium environment with no table, which can only be stepped."""
 
-from bisect import bisect
+import threading
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium import Env, spaces
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
+from mcterm.world import random_states
+from mcterm.world.environment import Environment, Guarded, action_names, time_limit
 from mcterm.world.model import World
+from mcterm.world.observations import Key, Keys
 
-Key = Any  # a tuple of whole numbers
+# Random steps taken at the outset: many to see how floats spread, and otherwise a few.
+LONG_PROBE, SHORT_PROBE = 4000, 100
 
-MAX_OBSERVED = 64
-PROBE_STEPS = 4000
-_WORD = 2**64
+
+class Trial(NamedTuple):
+    """One episode that nothing learns from."""
+
+    states: list[int]  # those that had been met before, and where it ended if that can be drawn
+    moves: int
+    reward: float  # undiscounted
+    won: bool
+    terminated: bool
 
 
 class SteppedWorld(World):
-    """Each continuous number is cut into `buckets` ranges, found by a random probe.
+    environment: Environment
+    has_goal = False  # whether `is_win` means anything
 
-    The inner ranges are equal and span the probe's quartiles widened by half their distance on
-    each side, so that the bulk is covered finely and an outlier stretches nothing.
-    """
-
-    def __init__(self, env: Env[Any, Any], buckets: int, seed: int) -> None:
-        assert isinstance(env.action_space, spaces.Discrete)
-        self.env, self.actions = env, int(env.action_space.n)
-        self.action_names = tuple(map(str, range(self.actions)))
+    def __init__(self, environment: Environment, buckets: int, notes: tuple[str, ...] = ()) -> None:
+        self.environment, self.notes = environment, notes
+        self.env = self.open()
+        self.actions, self.step = self.env.actions, self.env.step
+        self.action_names, self.time_limit = action_names(self.env), time_limit(self.env)
         # The state of each key, in the order that they were met.
         self.numbers: dict[Key, int] = {}
-        first = int(env.action_space.start)
-        self.step: Callable[[int], Any] = (
-            (lambda action: env.step(action + first)) if first else env.step
-        )
-        self._numbers, continuous = _reader(env.observation_space)
-        if len(continuous) > MAX_OBSERVED:
-            raise McTermError(
-                f"an observation here is {len(continuous):,} numbers; "
-                f"a Q table can take at most {MAX_OBSERVED}"
-            )
-        self.key_length, self._continuous = len(continuous), continuous
-        self._edges = np.zeros((len(continuous), buckets - 1))
-        if any(continuous):
-            low, high = np.quantile(self._probe(seed), (0.25, 0.75), axis=0)
-            spread = np.linspace(-1, 1, buckets - 1) if buckets > 2 else np.zeros(1)
-            self._edges = (low + high)[:, None] / 2 + np.outer(high - low, spread)
-        self.key = self._keyer()
-        env.reset(seed=seed)
+        self._keys = Keys(self.env.observation_space, buckets, environment.name)
+        self.key_length, self._resets = self._keys.length, 0
+        with random_states.seeded(environment.seed):
+            before = random_states.global_states()
+            self._keys.fit(self._probe(LONG_PROBE if any(self._keys.is_float) else SHORT_PROBE))
+            self._uses_global_generators = random_states.global_states() != before
+            self.env.reset(seed=environment.seed)
+        self.key = self._keys.function()
+        self._spare_in_use = threading.Lock()
+
+    def reset(self) -> Key:
+        if self._uses_global_generators:
+            # Anything else may draw from them between episodes, and one seed must fix the run.
+            self._resets += 1
+            random_states.seed_globals(self.environment.seed * 1_000_003 + self._resets)
+        return self.key(self.env.reset()[0])
+
+    def is_win(self, observation: Any, reward: float) -> bool:
+        """Whether an episode that terminates so has succeeded."""
+        return False
+
+    def place_of(self, key: Key) -> int | None:
+        """The cell of a key, in a world that has a map."""
+        return None
+
+    def state_of(self, observation: Any) -> int | None:
+        return self.numbers.get(self.key(observation))
 
     @property
     def axes(self) -> tuple[str, ...]:
@@ -57,62 +74,73 @@ class SteppedWorld(World):
     def labels(self, states: int) -> NDArray[np.integer[Any]]:
         return np.array(list(self.numbers)[:states], np.int64).reshape(states, self.key_length)
 
-    def reset(self) -> Key:
-        return self.key(self.env.reset()[0])
+    def try_out(
+        self, act: Callable[[int | None], int | None], limit: int, seed: int | None = None
+    ) -> Trial:
+        """Play on a spare copy. `act` gets each state, or None for one that was never met, and
+        gives an action, or None to stop there."""
+        states: list[int] = []
+        moves, total, reward, terminated, truncated = 0, 0.0, 0.0, False, False
+        with self._spare_in_use:
+            if self._uses_global_generators and seed is not None:
+                random_states.seed_globals(seed)
+            observation = self._spare.reset(seed=seed)[0]
+            while not (terminated or truncated) and moves < limit:
+                state = self.state_of(observation)
+                if (action := act(state)) is None:
+                    break
+                states += [] if state is None else [state]
+                observation, reward, terminated, truncated, _ = self._spare.step(action)
+                moves, total = moves + 1, total + reward
+        won = terminated and self.is_win(observation, reward)
+        return Trial(states + self._last_state(observation), moves, total, won, terminated)
+
+    def _last_state(self, observation: Any) -> list[int]:
+        return []
+
+    @cached_property
+    def _spare(self) -> Guarded:
+        return self.open()
+
+    def _probe(self, steps: int) -> NDArray[np.float64]:
+        seed, numbers = self.environment.seed, self._keys.checked_numbers
+        seen = [numbers(self.env.reset(seed=seed)[0])]
+        for action in np.random.default_rng(seed).integers(self.actions, size=steps).tolist():
+            observation, _, terminated, truncated, _ = self.step(action)
+            seen.append(numbers(observation))
+            if terminated or truncated:
+                self.env.reset()
+        return np.array(seen)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """The buckets, and the environment's random state as 64-bit words."""
-        state = self.env.np_random.bit_generator.state
-        words = [*divmod(state["state"]["state"], _WORD), *divmod(state["state"]["inc"], _WORD)]
-        dice = np.array([*words, state["has_uint32"], state["uinteger"]], np.uint64)
-        return {"edges": self._edges, "dice": dice}
+        return {
+            "edges": self._keys.edges,
+            "resolution": self._keys.resolution,
+            "resets": np.array([self._resets], np.int64),
+            "random_states": np.frombuffer(random_states.own_states(self.env).encode(), np.uint8),
+        }
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        high, low, step_high, step_low, has_spare, spare = arrays["dice"].tolist()
+        keys = self._keys
+        try:
+            keys.edges[:] = arrays["edges"].reshape(keys.edges.shape)
+            if "dice" in arrays:
+                self._restore_format_1(arrays["dice"])
+            else:
+                keys.resolution[:], self._resets = arrays["resolution"], arrays["resets"].item()
+                states = arrays["random_states"].tobytes().decode()
+                random_states.restore_own_states(self.env, states)
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+            raise McTermError("its buckets or random states do not fit its environment") from None
+        self.key = keys.function()
+
+    def _restore_format_1(self, words: NDArray[np.uint64]) -> None:
+        """It cut every float into ranges, and kept one PCG64 state as 64-bit words."""
+        self._keys.resolution[:] = np.logical_not(self._keys.is_float)
+        high, low, step_high, step_low, has_spare, spare = words.tolist()
         self.env.np_random.bit_generator.state = {
             "bit_generator": "PCG64",
-            "state": {"state": high * _WORD + low, "inc": step_high * _WORD + step_low},
+            "state": {"state": high << 64 | low, "inc": step_high << 64 | step_low},
             "has_uint32": has_spare & 1,
             "uinteger": spare % 2**32,
         }
-        self._edges = arrays["edges"]
-        self.key = self._keyer()
-
-    def _keyer(self) -> Callable[[Any], Key]:
-        numbers, edges, continuous = self._numbers, self._edges.tolist(), self._continuous
-        if all(continuous) and self.env.observation_space.shape == (len(edges),):
-            # The usual kind, with the fewest calls, since this runs on every step.
-            return lambda observation: tuple(map(bisect, edges, np.asarray(observation).tolist()))
-        return lambda observation: tuple(
-            bisect(cuts, number) if is_cut else int(number)
-            for cuts, number, is_cut in zip(edges, numbers(observation), continuous, strict=True)
-        )
-
-    def _probe(self, seed: int) -> list[list[float]]:
-        seen = [self._numbers(self.env.reset(seed=seed)[0])]
-        for action in np.random.default_rng(seed).integers(self.actions, size=PROBE_STEPS).tolist():
-            observation, _, terminated, truncated, _ = self.step(action)
-            seen.append(self._numbers(observation))
-            if terminated or truncated:
-                self.env.reset()
-        return seen
-
-
-def _reader(space: spaces.Space[Any]) -> tuple[Callable[[Any], list[float]], list[bool]]:
-    """A function from an observation to a flat list of numbers, and which are continuous."""
-    if isinstance(space, spaces.Discrete):
-        return lambda observation: [observation], [False]
-    if isinstance(space, spaces.Box | spaces.MultiDiscrete | spaces.MultiBinary):
-        continuous = [bool(np.issubdtype(space.dtype, np.floating))] * int(np.prod(space.shape))
-        return lambda observation: np.asarray(observation).ravel().tolist(), continuous
-    if isinstance(space, spaces.Tuple | spaces.Dict):
-        names = space.spaces if isinstance(space, spaces.Dict) else range(len(space))
-        parts = [(name, *_reader(space[name])) for name in names]  # type: ignore[index]
-        return (
-            lambda observation: [n for name, read, _ in parts for n in read(observation[name])],
-            [flag for _, _, flags in parts for flag in flags],
-        )
-    raise McTermError(
-        f"{type(space).__name__} observations cannot index a Q table; "
-        "Discrete, Box, MultiDiscrete, MultiBinary, and Tuples or Dicts of them can"
-    )

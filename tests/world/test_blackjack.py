@@ -11,7 +11,8 @@ import pytest
 from gymnasium.envs.toy_text import blackjack as real
 
 from mcterm.world.blackjack import HIT, NATURAL, STICK
-from mcterm.world.gym_worlds import table_world
+from mcterm.world.environment import environment_of
+from mcterm.world.gym_worlds import gym_world
 from tests.world.making import outcomes
 
 CARDS = {card: real.deck.count(card) / len(real.deck) for card in set(real.deck)}
@@ -48,6 +49,10 @@ def played(game, hand, dealer, action, cards):
     with stacked(cards):
         _, reward, terminated, _, _ = game.step(action)
     return None if terminated else label(game.player, dealer[0]), reward
+
+
+def table_world(env):
+    return gym_world(environment_of(env), 6)
 
 
 @RULES

@@ -7,10 +7,13 @@ from gymnasium import spaces
 
 from mcterm.errors import McTermError
 from mcterm.maze.model import MOVES, Tile
-from mcterm.world.gym_worlds import make_env, table_world
-from mcterm.world.maze_world import MazeWorld
-from mcterm.world.stepped import SteppedWorld
+from mcterm.world.environment import Environment, environment_of
+from mcterm.world.gym_worlds import gym_world
 from tests.world.making import TAXI, outcomes
+
+
+def opened(env, **options):
+    return gym_world(Environment(env, options) if isinstance(env, str) else environment_of(env), 6)
 
 
 @pytest.mark.parametrize(
@@ -26,8 +29,8 @@ from tests.world.making import TAXI, outcomes
     ],
 )
 def test_a_published_table_is_copied_exactly(env_id, options):
-    env = make_env(env_id, options)
-    world, game = table_world(env), env.unwrapped
+    env = gym.make(env_id, **options)
+    world, game = opened(env_id, **options), env.unwrapped
     table = world.table
     for state, action in np.ndindex(table.states, table.actions):
         expected, found = Counter(), Counter()
@@ -51,8 +54,8 @@ def test_a_published_table_is_copied_exactly(env_id, options):
     ],
 )
 def test_grids_are_mazes_whose_arrows_point_the_right_way(env_id, options, shape, danger, dangers):
-    world = table_world(make_env(env_id, options))
-    assert isinstance(world, MazeWorld)
+    world = opened(env_id, **options)
+    assert world.map is world
     assert (world.shape, len(world.maze.find(danger))) == (shape, dangers)
     for action, direction in enumerate(world.directions):
         [(_, after, _)] = outcomes(world.table, world.state_at((1, 2)), action)
@@ -63,7 +66,7 @@ def test_grids_are_mazes_whose_arrows_point_the_right_way(env_id, options, shape
     ("env_id", "options"), [("CartPole-v1", {}), (TAXI, {"fickle_passenger": True})]
 )
 def test_no_table_is_used_where_none_tells_the_whole_story(env_id, options):
-    assert table_world(make_env(env_id, options)) is None
+    assert opened(env_id, **options).table is None
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,7 @@ def test_no_table_is_used_where_none_tells_the_whole_story(env_id, options):
 )
 def test_what_cannot_be_made_or_learned_is_refused(env_id, options, message):
     with pytest.raises(McTermError, match=message):
-        make_env(env_id, options)
+        opened(env_id, **options)
 
 
 class Showing(gym.Env):
@@ -106,12 +109,12 @@ class Showing(gym.Env):
 )
 def test_an_unsupported_space_is_named(space, message):
     with pytest.raises(McTermError, match=message):
-        SteppedWorld(Showing(space), 6, 0)
+        opened(Showing(space))
 
 
 def test_buckets_come_from_the_quartiles_and_whole_numbers_are_kept():
     space = spaces.Dict(level=spaces.Box(0, 8, (1,)), room=spaces.Discrete(500))
-    world = SteppedWorld(Showing(space), 6, 0)
+    world = opened(Showing(space))
     # Quartiles of 2 and 6, widened to 0 and 8, put the edges at 0, 2, 4, 6 and 8.
     keys = [world.key({"level": [level], "room": 321}) for level in (-1, 1, 3, 5, 7, 1e9)]
     assert keys == [(bucket, 321) for bucket in range(6)]
