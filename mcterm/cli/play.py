@@ -70,10 +70,7 @@ def launch(
     open_name: "Callable[[str], Opening] | None" = None,
 ) -> int:
     """Run the app and end the process. `instead` is the command to suggest with no terminal."""
-    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
-        raise McTermError(
-            f"the app needs a terminal (over SSH, ssh -t); without one, use {instead}"
-        )
+    need_a_terminal(instead)
     gc.disable()  # until the first frame is up
     from mcterm.ui.app import McTermApp
 
@@ -86,6 +83,17 @@ def launch(
     sys.stderr.flush()
     # A worker may be deep in the compiler, which cannot be interrupted or safely shut down around.
     os._exit(BAD_INPUT if error else app.return_code or DONE)
+
+
+def need_a_terminal(instead: str) -> None:
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        raise McTermError(
+            f"the app needs a terminal (over SSH, ssh -t); without one, use {instead}"
+        )
+    if (name := os.environ.get("TERM")) in ("dumb", "unknown"):
+        raise McTermError(
+            f"this terminal (TERM={name}) cannot draw the app; open another, or use {instead}"
+        )
 
 
 def _pace(text: str) -> float | None:

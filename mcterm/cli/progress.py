@@ -13,6 +13,8 @@ _WIDTH, _INTERVAL = 24, 0.2
 
 def can_write(stream: TextIO, seconds: float = 0) -> bool:
     """False for a terminal that has hung up, or whose link stays stalled for that long."""
+    if not hasattr(select, "poll"):  # Windows can wait only for sockets.
+        return True
     poll = select.poll()
     poll.register(stream, select.POLLOUT)
     has_hung_up = any(events & select.POLLHUP for _, events in poll.poll(0))

@@ -45,6 +45,7 @@ class Link:
         self._key_at = -math.inf
         self._sent = self._probed = self._arrived = 0
         self._asked_at: float | None = None
+        self._asked = self.answers = 0
         self._patience = _FIRST_PATIENCE
         self._best_round_trip: float | None = None
 
@@ -58,6 +59,11 @@ class Link:
     def awaiting_answer(self) -> bool:
         """Whether a terminal that is known to answer has yet to."""
         return self._asked_at is not None and self._best_round_trip is not None
+
+    @property
+    def unanswered(self) -> bool:
+        """Whether any answer may still be on its way, even to a probe that was given up on."""
+        return self._asked > self.answers
 
     def key_pressed(self, now: float) -> None:
         self._key_at = now
@@ -97,9 +103,11 @@ class Link:
         else:
             return ""
         self._asked_at = now
+        self._asked += 1
         return PROBE
 
     def answered(self, now: float) -> None:
+        self.answers += 1
         if self._asked_at is not None:
             self._best_round_trip = min(now - self._asked_at, self._best_round_trip or math.inf)
             self._arrived, self._asked_at, self._patience = self._probed, None, _FIRST_PATIENCE

@@ -6,6 +6,7 @@ import select
 import termios
 import time
 from collections.abc import Callable
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 
@@ -21,6 +22,23 @@ def wait_until(done: Callable[[], bool], seconds: float) -> bool:
     while not done() and time.monotonic() < deadline:
         time.sleep(0.002)
     return done()
+
+
+class Streams:
+    """Keeps the terminal for the app, whatever an agent, an environment or a C library prints."""
+
+    def __init__(self) -> None:
+        self.terminal = os.dup(2)
+        self._originals = {fd: os.dup(fd) for fd in (1, 2) if os.isatty(fd)}
+
+    def silence(self) -> None:
+        with Path(os.devnull).open("wb") as nowhere:
+            for fd in self._originals:
+                os.dup2(nowhere.fileno(), fd)
+
+    def restore(self) -> None:
+        for fd, original in self._originals.items():
+            os.dup2(original, fd)
 
 
 class Output:

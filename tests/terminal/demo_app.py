@@ -1,5 +1,6 @@
 """A heatmap that changes nearly every cell in every frame. Its argument is the file to save to."""
 
+import os
 import sys
 import threading
 import time
@@ -42,6 +43,7 @@ class Demo(LookApp, TerminalApp):
         ("o", "overlay", "Overlay"),
         ("c", "cover", "Cover"),
         ("b", "block", "Block"),
+        ("n", "noise"),
         ("z", "suspend_process", "Suspend"),
         ("q", "quit", "Quit"),
     )
@@ -81,6 +83,10 @@ class Demo(LookApp, TerminalApp):
 
     def action_cover(self):
         self.push_screen(Cover())
+
+    def action_noise(self):
+        print("noise")
+        os.system("echo noise; echo noise >&2")
 
     def action_block(self):
         Path(sys.argv[1]).with_name("blocked").touch()

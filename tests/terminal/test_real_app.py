@@ -1,3 +1,4 @@
+import os
 import re
 import signal
 import sys
@@ -6,6 +7,8 @@ import pytest
 
 from mcterm.api import open_run
 from tests.pty_tools import SLOW_LINK, SSH, Terminal
+
+pytestmark = pytest.mark.slow
 
 MCTERM = [sys.executable, "-m", "mcterm"]
 
@@ -49,3 +52,30 @@ def test_a_poor_terminal_gets_only_what_it_can_show(tmp_path, env, marks, unwant
         terminal.wait_until(lambda: set(marks) <= {cell[0] for cell in picture()})
         assert len({cell[2] for cell in picture()}) >= 6
         assert not re.search(unwanted, terminal.received)
+
+
+def test_a_dumb_terminal_gets_a_plain_message():
+    with Terminal([*MCTERM, "dyna"], env={"TERM": "dumb"}) as terminal:
+        assert terminal.wait_exit() == 2
+        assert b"use mcterm train dyna" in terminal.received and b"\x1b" not in terminal.received
+
+
+def test_ctrl_z_suspends_and_the_theme_is_remembered():
+    def background():
+        return terminal.cells()[0][0][2]
+
+    with Terminal([*MCTERM, "dyna"]) as terminal:
+        terminal.wait_for("Quit")
+        dark = background()
+        terminal.send("\x14\x1a")
+        stopped = os.P_PID, terminal.process.pid, os.WSTOPPED | os.WNOHANG
+        terminal.wait_until(lambda: os.waitid(*stopped))
+        terminal.wait_until(lambda: terminal.restored)
+        terminal.screen.reset()
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.wait_for("Quit")
+        terminal.wait_until(lambda: background() != dark)
+        light = background()
+    with Terminal([*MCTERM, "dyna"]) as terminal:
+        terminal.wait_for("Quit")
+        terminal.wait_until(lambda: background() == light)

@@ -8,6 +8,8 @@ import pytest
 
 from tests.pty_tools import SSH, Terminal
 
+pytestmark = pytest.mark.slow
+
 DEMO = str(Path(__file__).with_name("demo_app.py"))
 CLEAR = b"\x1b[2J"
 # Unless it is told, the app judges a link by how soon it answers, which depends on the load.
@@ -125,6 +127,32 @@ def test_a_hang_up_on_a_stalled_link_saves_once_and_restores(demo, saved, cause,
         assert saved.read_text() == "saved\n"
         assert terminal.restored
         assert terminal.received.endswith(b"all is saved\r\n")
+
+
+@pytest.mark.parametrize(("key", "status"), [("q", 0), ("\x03", 130)])
+@pytest.mark.parametrize("stall", [1, 3], ids=["one probe", "two probes"])
+def test_leaving_on_a_stalled_link_leaves_no_answer_for_the_shell(demo, key, status, stall):
+    with demo(env=SSH) as terminal:
+        terminal.wait_for("frame=")
+        terminal.run(0.5)
+        terminal.stalled = True
+        terminal.run(stall)
+        terminal.send(key)
+        terminal.run(2)
+        terminal.stalled = False
+        assert terminal.wait_exit() == status
+        assert terminal.restored
+        assert b"^[" not in terminal.received  # as the restored terminal would echo an answer
+
+
+def test_what_others_print_does_not_reach_the_screen(demo):
+    with demo("--paused") as terminal:
+        terminal.wait_for("keys=0.")
+        terminal.send("nk")
+        terminal.wait_for("keys=1.")
+        terminal.send("q")
+        assert terminal.wait_exit() == 0
+        assert b"noise" not in terminal.received and b"goodbye" in terminal.received
 
 
 def test_a_slow_link_that_recovers_too_late_owes_one_answer_at_most(demo, saved):
