@@ -1,13 +1,22 @@
-"""Writing a file so that a crash or a full disk never costs the old one."""
+"""Where mcterm keeps things, and writing a file so that a crash never costs the old one."""
 
 import errno
 import os
 import stat
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from mcterm.errors import McTermError
 
 _TEMPORARY = ".mcterm-{}.tmp"
+
+
+def state_folder() -> Path:
+    from platformdirs.unix import Unix
+
+    # The Unix rule on every system, so that XDG_STATE_HOME is always honoured.
+    return Unix("mcterm").user_state_path
 
 
 def atomic_write(path: Path, data: bytes) -> None:
@@ -49,9 +58,19 @@ def _replace(target: Path, data: bytes, old: os.stat_result | None) -> None:
             if old:
                 _copy_access(old, temporary)
             os.fsync(descriptor)
-        temporary.replace(target)
+        _move(temporary, target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _move(temporary: Path, target: Path) -> None:
+    """Windows refuses while another program, such as `mcterm watch`, is reading the target."""
+    for _ in range(10):
+        with suppress(PermissionError):
+            temporary.replace(target)
+            return
+        time.sleep(0.05)
+    temporary.replace(target)
 
 
 def _copy_access(old: os.stat_result, new: Path) -> None:

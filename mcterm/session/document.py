@@ -61,7 +61,8 @@ class MazeDocument:
     ) -> None:
         self.reading = source if isinstance(source, Reading) else None
         self.path = self.reading.path if self.reading else path
-        self.dirty = False
+        self._is_edited = self._is_deleted = False
+        self._was_on_disk = self.reading is not None
         # Why the maze is not the one in the file, for as long as that lasts.
         self.warning = ""
         # Each is called after anything about the document changes.
@@ -105,12 +106,29 @@ class MazeDocument:
             document = cls(load_maze(str(path), **options), **options)
         except (McTermError, OSError, LookupError, TypeError, ValueError):
             document = cls(blank(*NEW_SIZE) if is_edited else maze, path)
+            document._was_on_disk = bool(facts.get("read"))
         if is_edited:
-            document.change(maze)
-            if document.reading:
-                # So that saving asks first if the file has changed in the meantime.
-                document.reading = replace(document.reading, fingerprint=str(facts.get("read")))
+            document.restore(maze, facts)
         return document
+
+    def restore(self, maze: Maze, facts: Mapping[str, Any]) -> None:
+        """Take up autosaved edits, with the `facts` of the document that they were made in."""
+        self.change(maze)
+        if self.reading:
+            # So that saving asks first if the file has changed in the meantime.
+            self.reading = replace(self.reading, fingerprint=str(facts.get("read")))
+            self._seen = "unsure"
+
+    @property
+    def dirty(self) -> bool:
+        """Whether the maze would be lost without a save."""
+        return self._is_edited or self._is_deleted
+
+    @property
+    def why_dirty(self) -> str:
+        if self._is_deleted:
+            return f"{self.name} has been deleted, and this is the only copy of the maze."
+        return f"{self.name} has edits that are not saved."
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -186,13 +204,14 @@ class MazeDocument:
             return None
         found = _stamp(self.path)
         # Edits that are undone during a conflict may yet be redone, which a reload would prevent.
-        has_edits = self.dirty or (self._held_back and self._history.can_redo)
+        has_edits = self._is_edited or (self._held_back and self._history.can_redo)
         if found == self._seen and (has_edits or not self._held_back):
             return None
         self._seen, self._held_back = found, False
+        self._is_deleted = found is None and self._was_on_disk
         if found is None:
             # An editor that saves by renaming leaves no file for a moment, so this is no news.
-            self._warn(f"{self.name} is no longer on disk" if self.reading else "")
+            self._warn(f"{self.name} is no longer on disk" if self._is_deleted else "")
         elif not found.regular or self._file_is_as_read(found):
             self._warn("")
         elif has_edits:
@@ -237,6 +256,7 @@ class MazeDocument:
     def _adopt(self, reading: Reading) -> None:
         self.reading, self._clean = reading, reading.maze
         self._seen, self._held_back, self.warning = "unsure", False, ""
+        self._was_on_disk, self._is_deleted = True, False
         self._changed()
 
     def _file_is_as_read(self, found: _Stamp) -> bool:
@@ -255,7 +275,7 @@ class MazeDocument:
             self._changed()
 
     def _changed(self) -> bool:
-        self.dirty = self.maze != self._clean
+        self._is_edited = self.maze != self._clean
         for watcher in self.watchers:
             watcher()
         return True

@@ -2,16 +2,19 @@
 
 import os
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from mcterm.errors import McTermError
 from mcterm.files import atomic_write
+from mcterm.maze.model import Maze
 from mcterm.maze.write import maze_text
 from mcterm.session.opening import Opening
-from mcterm.session.threads import in_thread
+from mcterm.session.threads import explained, in_thread
 from mcterm.session.worker import Session
+from mcterm.storage.autosave import Mark, Slot
 from mcterm.storage.runfile import Header, write_run
 
 if TYPE_CHECKING:
@@ -19,35 +22,68 @@ if TYPE_CHECKING:
 
 # How long a last save waits for the batch in hand. The timer's save stands if it does not end.
 PATIENCE = 1.0
+# A run is a long one after this much computing, or this much of its user's time.
+LONG_TRAINING_SECONDS, LONG_WATCHING_SECONDS = 10, 300
 _RESUME = "Carry on with: mcterm --resume"
 
 
 class Keeper:
-    """The timer saves from the worker and a hang-up from its own thread, perhaps both at once."""
+    """The timer saves from the worker and a hang-up from its own thread, perhaps both at once.
 
-    def __init__(self, opening: Opening) -> None:
-        self._opening, self._slot = opening, opening.slot
+    `warn` gets what went wrong with a save, the first time that it does.
+    """
+
+    def __init__(self, opening: Opening, warn: Callable[[str], object]) -> None:
+        self._opening, self._slot, self._warn = opening, opening.slot, warn
         # Why the latest save failed, if it did.
         self.trouble = ""
         self._saved: object = None
+        self._saved_edits: Maze | None = None
+        self._began_at = time.monotonic()
         self._writing = threading.RLock()
         self._closed = False
 
-    def save(self, session: Session, warn: Callable[[str], object]) -> None:
-        """Save in another thread. `warn` gets what went wrong, the first time that it does."""
+    def save(self, session: Session) -> None:
+        """Returns at once."""
+
+        def write(run: "Run") -> None:
+            with self._reporting():
+                self._save_document(edits=True)
+                self._save_run(run)
+
+        if session.views:
+            session.submit(write)
+
+    def save_edits(self, taken_from: Slot | None = None) -> None:
+        """Returns at once, and writes only new edits. Then `taken_from` need not keep them."""
+        document = self._opening.document
+        edits = document.maze if document and document.dirty else None
 
         def write() -> None:
-            try:
+            with self._reporting():
                 self._save_document(edits=True)
-                if session.views:
-                    session.submit(self._save_run).result()
-                self.trouble = ""
-            except McTermError as error:
-                if str(error) != self.trouble:
-                    warn(str(error))
-                self.trouble = str(error)
+                if taken_from and not self._closed:
+                    taken_from.drop_edits()
 
-        in_thread(write)
+        if edits is not self._saved_edits or taken_from:
+            self._saved_edits = edits
+            in_thread(write)
+
+    def set_aside(self, run: "Run", successor: "Run") -> None:
+        """Leave `run` on disk in this folder, and go on in a new one."""
+        if not run.steps and not run.learner.counts.any():
+            return
+        with self._reporting(), self._writing:
+            if self._closed:
+                return
+            self._save_run(run)
+            before, self._slot, self._began_at = self._slot, Slot(), time.monotonic()
+            self._save_document(edits=True)
+            self._save_run(successor)
+            before.drop_edits()
+            before.mark(Mark.CLOSED)
+            before.mark(Mark.REPLACED)
+            before.release()
 
     def save_last(self, session: Session, *, edits: bool) -> str | None:
         """For a session that has stopped. Without `edits`, the user has left of their own accord.
@@ -57,25 +93,40 @@ class Keeper:
         is_whole, self.trouble = True, ""
         with self._writing:
             try:
-                self._save_document(edits=edits)
-                if session.runs:
-                    is_whole = session.borrow(self._save_run, PATIENCE)
-                is_unsaved = not (self._slot.run_file or self._slot.edits or self._closed)
-                if edits and is_unsaved and (session.has_started or not self._opening.edit_first):
-                    self._save_opening()
+                with explained():
+                    self._save_document(edits=edits)
+                    if session.runs:
+                        is_whole = session.borrow(self._save_run, PATIENCE)
+                    is_empty = not (self._slot.run_file or self._slot.edits or self._closed)
+                    if edits and is_empty and (session.has_started or not self._opening.edit_first):
+                        self._save_opening()
             except McTermError as error:
                 self.trouble = str(error)
                 return f"mcterm: {error}"
             finally:
+                if not (edits or self._closed):
+                    self._slot.mark(Mark.CLOSED)
                 self._closed = True
                 self._slot.release()
         if not (self._slot.run_file or self._slot.edits):
             return None
         return f"Saved. {_RESUME}" if is_whole else f"Saved, but for the last seconds. {_RESUME}"
 
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            with explained():
+                yield
+        except McTermError as error:
+            if str(error) != self.trouble:
+                self._warn(str(error))
+            self.trouble = str(error)
+        else:
+            self.trouble = ""
+
     def _save_document(self, *, edits: bool) -> None:
-        document, slot = self._opening.document, self._slot
         with self._writing:
+            document, slot = self._opening.document, self._slot
             if document is None or self._closed:
                 return
             unsaved = maze_text(document.maze) if edits and document.dirty else None
@@ -86,11 +137,14 @@ class Keeper:
         from mcterm.storage.saving import save_run
 
         with self._writing:
-            state = run.identity, run.steps, run.changes
+            state = run.identity, run.steps, run.seconds, run.changes
             if not self._closed and (state != self._saved or not self._slot.run_file):
                 self._name_the_file()
-                save_run(run, self._slot.path_for_run(run.seconds), force=True)
+                save_run(run, self._slot.path_for_run(), force=True)
                 self._saved = state
+                watched = time.monotonic() - self._began_at
+                if run.seconds >= LONG_TRAINING_SECONDS or watched >= LONG_WATCHING_SECONDS:
+                    self._slot.mark(Mark.LONG)
 
     def _save_opening(self) -> None:
         """There is no run to save yet, but `--resume` must open this world and no older one."""

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from mcterm.errors import McTermError
 from mcterm.learn.settings import Settings
 from mcterm.maze.load import load_maze
-from mcterm.maze.model import Tile
 from mcterm.run.source import Source, open_source, refuse_reading_options
 from mcterm.session.document import MazeDocument
 from mcterm.storage.autosave import Slot, slot_to_resume
@@ -53,8 +52,7 @@ def playing(name: str, reading: Mapping[str, Any], chosen: Mapping[str, Any]) ->
     if source.reading is None or source.maze is None:
         return Opening(source, source.settings(chosen), None)
     document = MazeDocument(source.reading, **source.options)
-    has_ends = all(tile in source.maze.tiles for tile in (Tile.START, Tile.GOAL))
-    return Opening(source, source.settings(chosen), document, edit_first=not has_ends)
+    return Opening(source, source.settings(chosen), document, edit_first=not source.maze.has_ends)
 
 
 def editing(name: str, reading: Mapping[str, Any], chosen: Mapping[str, Any]) -> Opening:
@@ -73,9 +71,14 @@ def watching(path: Path) -> Opening:
     return replace(_saved(path, {}), document=None, watching=True)
 
 
-def resuming(chosen: Mapping[str, Any]) -> Opening:
-    """The run and the edits of the app that was last closed, cut off or killed."""
-    slot, notice = slot_to_resume()
+def resuming(chosen: Mapping[str, Any], slot: Slot | None = None) -> Opening:
+    """The run and the edits in `slot`, or of the app that was last closed, cut off or killed."""
+    slot, notice = (slot, "") if slot else slot_to_resume()
+    slot, is_copy = slot.claim()
+    if is_copy:
+        notice = "That mcterm is still running, so this is a copy of its autosave"
+    if not (slot.run_file or slot.edits):
+        raise McTermError("that autosave has just been deleted")
     opening = _saved(slot.run_file, chosen) if slot.run_file else None
     edits = load_maze(str(slot.edits)).maze if slot.edits else None
     maze = edits or (opening.source.maze if opening else None)

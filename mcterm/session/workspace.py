@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mcterm.errors import McTermError
 from mcterm.learn.settings import Settings
+from mcterm.maze.load import load_maze
 from mcterm.maze.model import Maze
 from mcterm.run.snapshot import Snapshot
 from mcterm.run.source import Source
@@ -16,6 +17,7 @@ from mcterm.session.keeping import Keeper
 from mcterm.session.opening import Opening
 from mcterm.session.watching import Watching
 from mcterm.session.worker import Session
+from mcterm.storage.autosave import Slot, unsaved_edits
 
 if TYPE_CHECKING:
     from mcterm.run.run import Run
@@ -43,7 +45,7 @@ class Workspace:
 
     def __init__(self, opening: Opening, pace: float | None = None) -> None:
         self.opening, self.document = opening, opening.document
-        self.keeper = None if opening.watching else Keeper(opening)
+        self.keeper = None if opening.watching else Keeper(opening, self._warn)
         self.session = self._new_session(pace)
         # While the editor is open, the run stays on the maze as it was.
         self.is_editing = False
@@ -142,18 +144,35 @@ class Workspace:
         self._follow_document()
 
     def poll(self) -> list[Notice]:
-        """Follow the maze's file. Returns what the user has yet to be told."""
+        """Follow the maze's file, and autosave new edits. Returns what to tell the user."""
         document = self.document
-        if document and (self.is_editing or self.session.views):
+        if document:
             if news := document.poll():
                 is_good = news.kind == "reloaded"
                 self._notices.append(Notice(news.message, "information" if is_good else "warning"))
             # This also catches a file that changed while the run was saved and away.
             is_new = document.maze is not self._trained_on
             may_fit_now = self.refusal and self.snapshot.settings != self._refused_with
-            if not self.is_editing and (is_new or may_fit_now):
+            if self.session.views and not self.is_editing and (is_new or may_fit_now):
                 self.train_on_document()
+        if self.keeper:
+            self.keeper.save_edits()
         return [self._notices.pop(0) for _ in range(len(self._notices))]
+
+    def earlier_edits(self) -> tuple[Slot, Maze] | None:
+        """Edits to this maze's file that another app left unsaved."""
+        document = self.document
+        if document and document.path and not document.dirty:
+            slot = unsaved_edits(document.path)
+            with suppress(McTermError):
+                if slot and (maze := load_maze(str(slot.edits)).maze) != document.maze:
+                    return slot, maze
+        return None
+
+    def restore_edits(self, slot: Slot, maze: Maze) -> None:
+        assert self.document is not None and self.keeper is not None
+        self.document.restore(maze, slot.document)
+        self.keeper.save_edits(taken_from=slot)
 
     def export(self, what: str, path: Path) -> Future[Path]:
         """`what` is "run", or anything that a run can export."""
@@ -176,7 +195,7 @@ class Workspace:
     def autosave(self) -> None:
         """Returns at once."""
         if self.keeper:
-            self.keeper.save(self.session, lambda why: self._notices.append(Notice(why, "warning")))
+            self.keeper.save(self.session)
 
     def drop_session(self) -> None:
         """Give up a run that could not begin, so that another can be tried."""
@@ -238,8 +257,13 @@ class Workspace:
         return step.what
 
     def _exchange_run(self, step: _Step) -> None:
-        if step.run is not None:
-            self.session.runs, step.run = [step.run], self.session.runs[0]
+        if (successor := step.run) is not None:
+            self.session.runs, step.run = [successor], self.session.runs[0]
+            if self.keeper:
+                self.keeper.set_aside(step.run, successor)
+
+    def _warn(self, message: str) -> None:
+        self._notices.append(Notice(message, "warning"))
 
     def _new_session(self, pace: float | None) -> Session:
         if self.opening.watching and self.opening.run_file:

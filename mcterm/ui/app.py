@@ -12,12 +12,17 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
 from mcterm.errors import McTermError
+from mcterm.maze.model import Maze
+from mcterm.session.catalogue import ago
 from mcterm.session.opening import Opening, playing
+from mcterm.session.preferences import remember, remembered
 from mcterm.session.threads import in_thread
 from mcterm.session.workspace import Workspace
+from mcterm.storage.autosave import Slot
 from mcterm.terminal import ASKING, TerminalApp
 from mcterm.ui import messages
 from mcterm.ui.background import outcome, tell
+from mcterm.ui.dialogs import Choice, ChoiceDialog
 from mcterm.ui.editor.saving import confirm_quit, save
 from mcterm.ui.help import Help, keys_of
 from mcterm.ui.live import LiveScreen
@@ -40,6 +45,7 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
     CSS_PATH = STYLESHEET
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+t", "toggle_dark", "Light or dark", show=False, tooltip="Swap the theme"),
+        Binding("ctrl+z", "suspend_process", "Suspend", show=False, priority=True),
     ]
 
     def __init__(
@@ -53,6 +59,8 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
         sys.setswitchinterval(2e-4)
         self._opening, self._open_name, self._pace = opening, open_name, pace
         self.workspace: Workspace | None = None
+        if (theme := remembered("theme")) in self.available_themes:
+            self.theme = theme
 
     @property
     def _current(self) -> Workspace:
@@ -94,6 +102,28 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
             self.push_screen(Playground(self.workspace))
         if opening.edit_first:
             self._edit()
+        if earlier := self.workspace.earlier_edits():
+            self._offer_edits(self.workspace, *earlier)
+
+    @work(group="edit")
+    async def _offer_edits(self, workspace: Workspace, slot: Slot, maze: Maze) -> None:
+        assert workspace.document is not None
+        choices = [
+            Choice("r", "Restore them", "restore"),
+            Choice("l", "Later: keep them, and use the file as it is", "later"),
+            Choice("d", "Discard them", "discard"),
+            Choice("q", "Quit", "quit"),
+        ]
+        message = f"{workspace.document.name} has edits from {ago(slot.saved_at)}, never saved."
+        answer = await self.push_screen_wait(ChoiceDialog("Unsaved edits", message, choices))
+        if answer == "restore":
+            workspace.restore_edits(slot, maze)
+            if not (maze.has_ends or workspace.is_editing):
+                self._edit()
+        elif answer == "discard":
+            await outcome(self.screen, in_thread(slot.drop_edits))
+        elif answer == "quit":
+            await self.action_quit()
 
     def _close(self) -> None:
         if self.workspace:
@@ -188,6 +218,7 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
         self.screen.run_worker(questions(self.screen, self._current), group=ASKING)
 
     async def action_quit(self) -> None:
+        self._poll()  # The maze's file may have just been deleted.
         if self.workspace and self.workspace.exporting:
             self._quit_after_exports()
         else:
@@ -200,6 +231,14 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
         while self._current.exporting:
             await asyncio.sleep(0.1)
         await self.action_quit()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        # In the editor, Ctrl-Z undoes.
+        return not (action == "suspend_process" and self.workspace and self.workspace.is_editing)
+
+    def action_toggle_dark(self) -> None:
+        super().action_toggle_dark()
+        remember("theme", self.theme)
 
     def action_help(self) -> None:
         if not isinstance(self.screen, Help):

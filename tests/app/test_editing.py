@@ -5,6 +5,8 @@ from textual import events
 
 from tests.app.user import opened
 
+pytestmark = pytest.mark.slow
+
 OPEN = "S...G\n.###.\n.....\n"
 BLOCKED = "S.#.G\n.###.\n.....\n"
 

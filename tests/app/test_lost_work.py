@@ -3,6 +3,9 @@ import pytest
 
 from mcterm.maze import edit
 from mcterm.maze.model import Tile
+from mcterm.session.opening import resuming
+from mcterm.storage.autosave import saved_work
+from mcterm.storage.runfile import read_header
 from tests.app.user import opened
 
 pytestmark = pytest.mark.slow
@@ -49,3 +52,47 @@ async def test_whatever_starts_afresh_is_undone_with_a_key(file, cause):
         assert not user.workspace.has_edits
         await user.press("y")
         assert await user.asks(lambda run: run.steps) == 0
+
+
+async def test_the_run_before_a_reset_stays_on_disk_and_resume_gives_the_new_one(file):
+    async with opened(file) as user:
+        await user.waits_until(lambda: user.run.episodes > 3)
+        steps, identity = await user.pauses(), user.run.identity
+        await user.press("r r r")
+        await user.waits_until(lambda: user.run.identity != identity)
+        newest = await user.asks(lambda run: run.identity)
+    saved = [read_header(slot.run_file) for slot in saved_work()]
+    assert {(each.identity, each.steps) for each in saved} == {(identity, steps), (newest, 0)}
+    assert read_header(resuming({}).run_file).identity == newest
+
+
+async def leaves_edits(file):
+    async with opened(file) as user:
+        await user.press("m right right space")
+        user.app.action_interrupt()
+        return user.workspace.document.maze
+
+
+@pytest.mark.parametrize(
+    ("answer", "shortest", "is_kept"), [("r", 8, True), ("l", 4, True), ("d", 4, False)]
+)
+async def test_opening_a_maze_offers_its_unsaved_edits(file, answer, shortest, is_kept):
+    edited = await leaves_edits(file)
+    async with opened(file) as user:
+        await user.waits_for("never saved")
+        await user.press(answer)
+        await user.waits_until(lambda: user.run.task.shortest == shortest)
+        await user.waits_until(lambda: sum(bool(each.edits) for each in saved_work()) == is_kept)
+        if answer == "r":
+            user.app.action_interrupt()
+    assert (resuming({}).document.maze == edited) == is_kept
+    assert file.read_text() == OPEN
+
+
+async def test_quitting_asks_when_the_file_has_been_deleted(file):
+    async with opened(file) as user:
+        file.unlink()
+        await user.press("q")
+        await user.waits_for("has been deleted")
+        await user.press("s")
+    assert OPEN in file.read_text()

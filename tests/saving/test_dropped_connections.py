@@ -13,6 +13,8 @@ from mcterm.storage.saving import load_run
 from tests.pty_tools import SSH, Terminal
 from tests.saving.tools import MCTERM, everything, figure_shown
 
+pytestmark = pytest.mark.slow
+
 MAZE = "S....\n.....\n....G\n"
 EDITED = "S#...\n.....\n....G\n"
 

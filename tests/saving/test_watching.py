@@ -16,6 +16,8 @@ from mcterm.terminal.output import wait_until
 from tests.pty_tools import Terminal
 from tests.saving.tools import MCTERM, everything, figure_shown, with_tables
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def path(tmp_path):
@@ -155,3 +157,10 @@ def test_another_kind_of_world_in_the_file_is_not_shown(path):
         open_run("Blackjack-v1").train(7).save(path, force=True)
         assert wait_until(lambda: "now holds a run on Blackjack-v1" in session.news[1], 30)
         assert episodes_shown(session) == 100
+
+
+def test_watching_waits_for_the_first_save(path):
+    with Terminal([*MCTERM, "watch", path]) as terminal:
+        terminal.wait_for("Waiting")
+        open_run("dyna").train().save(path)
+        terminal.wait_for("The trainer has finished")

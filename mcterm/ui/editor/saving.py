@@ -22,11 +22,11 @@ def confirm_quit(
     async def ask(document: MazeDocument) -> None:
         choices = [
             Choice("s", f"Save and {verb}", "save"),
-            Choice("d", f"Discard the edits and {verb}", "discard"),
+            Choice("d", f"{verb.capitalize()} without saving", "discard"),
             Choice("c", "Cancel", "cancel"),
         ]
-        message = f"{document.name} has edits that are not saved."
-        answer = await app.push_screen_wait(ChoiceDialog("Unsaved edits", message, choices))
+        message = document.why_dirty
+        answer = await app.push_screen_wait(ChoiceDialog("Not saved", message, choices))
         if answer == "discard" or (answer == "save" and await save(app, document)):
             leave()
 
