@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from mcterm.errors import McTermError
 from mcterm.learn.memory import Played
 from mcterm.run.snapshot import Snapshot
-from mcterm.session.pace import FLAT_OUT, automatic
+from mcterm.session.pace import automatic, is_settled
 from mcterm.session.threads import explained, fulfil, in_thread
 
 if TYPE_CHECKING:
@@ -27,9 +27,8 @@ WALKING = 20
 # Publishing and diagnosing may each take this share of the time.
 OVERHEAD = 0.025
 DIAGNOSE_SECONDS = 1.0
-# A solved run rests once it has been left alone this long: at a stroll, or at any pace.
-REST_SECONDS, HURRIED_REST_SECONDS = 10.0, 60.0
-_STROLL = 100
+# A solved run rests once it has been left alone this long: at the automatic pace, or another.
+REST_SECONDS, CHOSEN_PACE_REST_SECONDS = 10.0, 60.0
 
 
 class View(NamedTuple):
@@ -140,16 +139,7 @@ class Session:
     def wanted_rate(self) -> float:
         if self.pace is not None or not self.views:
             return self.pace or 0.0
-        task = self.views[0].snapshot.task
-        if (table := task.world.table) is None:
-            return FLAT_OUT
-        effort = table.states * (task.shortest or 1) / 2 * (1 if table.deterministic else 100)
-        snapshots = [view.snapshot for view in self.views]
-        since = snapshots[0].changes[-1].steps if snapshots[0].changes else 0
-        solved = [snapshot.solved_at for snapshot in snapshots]
-        solved_at = None if None in solved else max(filter(None, solved)) - since
-        is_blank = not any(snapshot.coverage for snapshot in snapshots)
-        return automatic(max(0, self._clock - since), effort, solved_at, is_blank)
+        return automatic([view.snapshot for view in self.views], self._clock)
 
     def _adopt(self, runs: "list[Run]") -> None:
         self.runs, self.failure = runs, ""
@@ -185,10 +175,14 @@ class Session:
         return zip(self.views, self.runs, strict=True)
 
     def _rest_if_left_alone(self, now: float) -> None:
-        if self.paused or self.held or not all(view.snapshot.is_optimal for view in self.views):
+        snapshots = [view.snapshot for view in self.views]
+        is_automatic = self.pace is None
+        is_done = all(snapshot.is_optimal for snapshot in snapshots) and (
+            not is_automatic or is_settled(snapshots, self._clock)
+        )
+        if self.paused or self.held or not is_done:
             self._stirred_at = now
-        is_strolling = self.pace is None and self.wanted_rate <= _STROLL
-        patience = REST_SECONDS if is_strolling else HURRIED_REST_SECONDS
+        patience = REST_SECONDS if is_automatic else CHOSEN_PACE_REST_SECONDS
         self.resting = now - self._stirred_at > patience
 
     def _diagnose(self) -> None:

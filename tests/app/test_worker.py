@@ -31,7 +31,7 @@ def steps(session):
 
 @pytest.mark.parametrize("stir", [worker.Session.wake, lambda s: s.submit(id, changes=True)])
 def test_a_solved_run_left_alone_rests_until_a_key_or_a_change(monkeypatch, stir):
-    monkeypatch.setattr(worker, "HURRIED_REST_SECONDS", 0.2)
+    monkeypatch.setattr(worker, "CHOSEN_PACE_REST_SECONDS", 0.2)
     with serving("open4") as session:
         assert wait_until(lambda: session.resting, PATIENCE)
         assert session.views[0].snapshot.is_optimal
