@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from mcterm.maze.model import MOVES, Cell, Tile
 from mcterm.ui.look import Ink, Palette
-from mcterm.ui.maze_view.canvas import Canvas, codes
-from mcterm.ui.maze_view.layout import Layout
+from mcterm.ui.maze_view.canvas import Canvas
+from mcterm.ui.maze_view.layout import Ints, Layout
 from mcterm.ui.maze_view.numbers import cell_numbers
 from mcterm.ui.maze_view.scene import Scene
 from mcterm.ui.maze_view.shapes import ARROW_SHAPES, LINES_FOR_SHAPES, radius_for, shape_pixels
@@ -44,6 +44,8 @@ class Cells:
         self.wrong = self._of(scene.wrong, False) & (self.moves >= 0)
         self.has_shapes = self.layout.cell_lines >= LINES_FOR_SHAPES and not palette.poor
         self.radius = radius_for(self.layout.cell_lines)
+        # In two lines, arrows and paths keep left and numbers right, so that none hides another.
+        self.shift = -1 if scene.numbers and self.layout.cell_lines == 2 else 0
         self.taken = np.zeros(len(self.rows), np.bool_)  # by the robot or a guard
 
     def _of(self, grid: NDArray[Any] | None, missing: float) -> NDArray[Any]:
@@ -83,7 +85,13 @@ class Cells:
         return np.asarray(pixels != before)
 
     def _write(
-        self, canvas: Canvas, has: Mask, texts: Any, down: int = 0, right: int = 0, **inks: Any
+        self,
+        canvas: Canvas,
+        has: Mask,
+        texts: Any,
+        down: int = 0,
+        right: int | Ints = 0,
+        **inks: Any,
     ) -> None:
         """`texts` is one for all, or one for each cell that `has` it."""
         if has.any():
@@ -96,8 +104,20 @@ class Cells:
         has = has & (self.moves >= 0) & ~self.taken
         if self.layout.cell_width < 5:  # There is room for a tile's glyph or an arrow.
             has &= self.tiles == Tile.FLOOR.value
-        arrows = codes(_LARGE_ARROWS if self.layout.cell_lines >= 3 else _SMALL_ARROWS)
-        canvas.put((self.lines[has], self.columns[has]), arrows[self.moves[has]])
+        arrows = _LARGE_ARROWS if self.layout.cell_lines >= 3 else _SMALL_ARROWS
+        self._write(canvas, has, [arrows[move] for move in self.moves[has]], right=self.shift)
+
+    def off_route(self, route: Ints) -> Mask:
+        """The cells whose arrow says something that the route's line does not."""
+        if self.layout.cell_lines >= 3:
+            return np.ones_like(self.taken)
+        here, steps = route[:-1], np.diff(route, axis=0)
+        place, cols = self.rows * self.window.maze.cols + self.cols, self.window.maze.cols
+        said = np.zeros_like(self.taken)
+        for move, step in enumerate(MOVES):
+            leaving = here[(steps == step).all(axis=1)] @ (cols, 1)
+            said |= (self.moves == move) & np.isin(place, leaving)
+        return np.asarray(self.wrong | ~said | (self.tiles == Tile.START.value))
 
     def draw_signs(self, canvas: Canvas) -> None:
         """A tile's glyph is in the middle, unless an arrow needs that place."""
@@ -159,7 +179,7 @@ class Cells:
         if self.has_shapes and not self.is_split:
             self._write(canvas, has, "!")
         elif not self.is_split:
-            self._write(canvas, has, "!", right=1, ground=Ink.WRONG)
+            self._write(canvas, has, "!", right=1 + self.shift, ground=Ink.WRONG)
 
     def draw_numbers(self, canvas: Canvas) -> None:
         layout, scene = self.layout, self.scene
@@ -172,7 +192,8 @@ class Cells:
         below = self._number_line
         has = ~np.isnan(self.heat)
         texts = cell_numbers(self.heat[has], scene.scale, width)
-        self._write(canvas, has, texts, below)
+        rightward = [-self.shift if len(text) < 4 else 0 for text in texts]
+        self._write(canvas, has, texts, below, np.array(rightward, np.intp))
         if scene.exact is not None and shows_exact(layout):
             exact = cell_numbers(self._of(scene.exact, np.nan)[has], scene.scale, width)
             exact = [
@@ -185,29 +206,29 @@ class Cells:
         """Each move's value lies on the side that it leads to, in the colour of that value."""
         layout, scene, palette = self.layout, self.scene, self.palette
         values = self._of(scene.action_heat, np.nan)
-        lines, half = layout.cell_lines, layout.cell_width // 2
-        has_numbers, width = layout.cell_width >= 9, min(half - 1, 6)
-        tall = max(1, (lines - 1) // 3)
-        wide = min(half - 1 - (width - 1) // 2, 3 * tall + 1) if has_numbers else half - (half > 2)
-        for move, (down, right) in enumerate(MOVES):
+        if layout.cell_width < 9:  # Only their colours fit, laid out as the arrow keys are.
+            texts = [
+                np.where(self.moves == move, _LARGE_ARROWS[move], _SMALL_ARROWS[move]).tolist()
+                for move in range(len(MOVES))
+            ]
+            places = [(0, 0), (1, 1), (1, 0), (1, -1)] if layout.cell_lines < 3 else list(MOVES)
+        else:
+            room = min(layout.cell_width // 2 - 1, 6)
+            numbers = cell_numbers(values.T.ravel(), scene.scale, room)
+            width = max(map(len, numbers))
+            texts = np.reshape([text.rjust(width) for text in numbers], (4, -1)).tolist()
+            tall, gap = max(1, (layout.cell_lines - 1) // 3), 1 + (room > width)
+            places = [(-tall, 0), (0, gap + width // 2), (tall, 0), (0, -gap - (width - 1) // 2)]
+        for move, place in enumerate(places):
             has = ~np.isnan(values[:, move])
-            inks = palette.heat_inks(values[has, move], scene.scale)
-            place = (
-                max(down * tall, -((lines - 1) // 2)),
-                right * wide + (right > 0 and has_numbers and width % 2 == 0),
+            own = [text for text, is_known in zip(texts[move], has, strict=True) if is_known]
+            self._write(
+                canvas, has, own, *place, ground=palette.heat_inks(values[has, move], scene.scale)
             )
-            if has_numbers:
-                texts = cell_numbers(values[has, move], scene.scale, width)
-                self._write(
-                    canvas, has, [text.center(width) for text in texts], *place, ground=inks
-                )
-            else:
-                self._write(canvas, has, _SMALL_ARROWS[move], *place, ground=inks)
-        if lines >= 3:
-            has = (self.moves >= 0) & ~self.taken
-            canvas.put((self.lines[has], self.columns[has]), codes(_LARGE_ARROWS)[self.moves[has]])
-            at = self.lines[has & self.wrong], self.columns[has & self.wrong]
-            canvas.put(at, canvas.chars[at], ground=Ink.WRONG)
+        if layout.cell_lines >= 3:
+            for has, inks in ((~self.wrong, {}), (self.wrong, {"ground": Ink.WRONG})):
+                has = has & (self.moves >= 0) & ~self.taken
+                self._write(canvas, has, [_SMALL_ARROWS[move] for move in self.moves[has]], **inks)
 
     def draw_robot(self, canvas: Canvas, robot: Cell) -> None:
         """It stands on its cell's arrow, so it carries one."""

@@ -124,32 +124,26 @@ class _Painter:
         canvas = Canvas(pixels, palette)
         # A line in a character that is only half free would cut a notch in the other half.
         free = free[::2] & free[1::2]
-        if not cells.is_split:
-            self._line(canvas, free, self.trail, _THIN_LINES, palette.trail_on)
-        cells.draw_arrows(canvas, np.ones_like(cells.taken))
-        if not cells.is_split:
-            glyphs = codes("*" * 16) if palette.ascii_only else _HEAVY_LINES
-            self._line(canvas, free, self.route, glyphs, palette.route_on)
-        cells.draw_arrows(canvas, cells.wrong | (self.layout.cell_width >= 5))
+
+        def line(path: Ints, glyphs: NDArray[Any], ink_on: NDArray[Any]) -> None:
+            if len(path) and not cells.is_split:
+                sides = path_sides(window, path, in_characters=True, shift=cells.shift)
+                at = np.nonzero(free & (sides > 0))
+                canvas.put(at, glyphs[sides[at] & 15], text=ink_on[canvas.ground[at]])
+
+        line(self.trail, _THIN_LINES, palette.trail_on)
+        is_small = self.layout.cell_width < 5
+        if is_small:  # The newest moves would be lost under the arrows.
+            cells.draw_arrows(canvas, np.ones_like(cells.taken))
+            line(self.trail[-_TRAIL_BRIGHT:], _THIN_LINES, palette.trail_on)
+        line(self.route, codes("*" * 16) if palette.ascii_only else _HEAVY_LINES, palette.route_on)
+        cells.draw_arrows(canvas, cells.wrong if is_small else cells.off_route(self.route))
         cells.draw_signs(canvas)
         cells.draw_wrong(canvas)
         cells.draw_numbers(canvas)
         if self.scene.robot is not None:
             cells.draw_robot(canvas, self.scene.robot)
         return canvas
-
-    def _line(
-        self,
-        canvas: Canvas,
-        free: NDArray[np.bool_],
-        path: Ints,
-        glyphs: NDArray[Any],
-        ink_on: NDArray[Any],
-    ) -> None:
-        if len(path):
-            sides = path_sides(self.window, path, in_characters=True)
-            at = np.nonzero(free & (sides > 0))
-            canvas.put(at, glyphs[sides[at] & 15], text=ink_on[canvas.ground[at]])
 
     def _highlights(self, pixels: Pixels) -> None:
         window, scene = self.window, self.scene

@@ -9,9 +9,13 @@ from mcterm.ui.maze_view.layout import Ints
 from mcterm.ui.maze_view.window import Window
 
 
-def path_sides(window: Window, cells: Ints, *, in_characters: bool) -> NDArray[Any]:
-    """For each place: 16 if the path is there, plus the sides it leaves by (1 up to 8 left)."""
+def path_sides(window: Window, cells: Ints, *, in_characters: bool, shift: int = 0) -> NDArray[Any]:
+    """For each place: 16 if the path is there, plus the sides it leaves by (1 up to 8 left).
+
+    It runs `shift` columns right of the cells' middles.
+    """
     y, x = window.middles(cells)
+    x += shift
     shape = (2 * window.height, window.width)
     if in_characters:
         y, shape = y // 2, (window.height, window.width)

@@ -25,8 +25,9 @@ def _offsets(shape: str, radius: int) -> tuple[Ints, Ints]:
     y, x = down - 0.5, right
     if shape in ARROW_SHAPES:
         to_y, to_x = MOVES[ARROW_SHAPES.index(shape)]
-        along, aside, tip = y * to_y + x * to_x, abs(y * to_x + x * to_y), 0.7 * radius
-        inside = (along >= -0.55 * radius) & (aside <= (tip - along) * 0.9)
+        along, aside = down * to_y + right * to_x, abs(down * to_x + right * to_y)
+        tip = radius // 2
+        inside = (along >= -tip) & (aside <= tip - along)
     else:
         inside = {
             "disc": np.hypot(x, y) <= radius + 0.3,
