@@ -64,7 +64,7 @@ def compare(
     entries = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     rivals = [source.settings({**chosen, **entry}) for entry in entries]
     for entry, settings in zip(entries, rivals, strict=True):
-        # Faults are found before any work is done, and the workers inherit the compiled code.
+        # Faults are found before any work is done.
         try:
             run = Run(source, settings)
         except McTermError as error:
@@ -75,7 +75,6 @@ def compare(
             raise McTermError(f"{source.name} publishes no table, so no run can be called solved")
         if not run.task.has_route:
             raise NoRouteError(f"{source.name} has no route from a start to a goal")
-        run.compile()
         budget = run.step_allowance // 25 if steps is None else steps
     work = [
         (source, settings.changed({"seed": settings.seed + number}), budget)

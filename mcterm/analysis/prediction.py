@@ -97,7 +97,6 @@ def predict(
         raise McTermError("importance sampling needs a policy with one action for each state")
     first_q = np.full((table.states, table.actions), settings.initial_q)
     learner = TableLearner(table, task.settings, first_q, task.place, target)
-    learner.train(0, 0)
     began = time.perf_counter()
     # In batches, so that Ctrl-C is heard.
     last_step, last_episode = (DEFAULT_STEPS, NEVER) if episodes is None else (NEVER, int(episodes))

@@ -1,5 +1,10 @@
-"""The learner as the rest of the program sees it: its tables, and what can be asked of it."""
+"""What the rest of the program asks of anything that learns.
 
+A new kind of learner defines `train`, `q` and `counts`, and calls `record` after each episode.
+Everything else has a default.
+"""
+
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
@@ -8,132 +13,157 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
-from mcterm.learn.lesson import teacher
-from mcterm.learn.memory import RECENT_EPISODES, TALLY, Episode, Memory, Played, Record
-from mcterm.learn.method import (
-    EVERY,
-    FIRST,
-    LAST,
-    NEVER,
-    Method,
-    epsilon_at,
-    method_for,
-    rules_for,
-)
-from mcterm.learn.policy import PAIR, TIED, UNKNOWN, trusts_first_values
+from mcterm.learn.compiling.plain import as_plain
+from mcterm.learn.memory import TERMINATED, Arrays, Played
+from mcterm.learn.method import NEVER
+from mcterm.learn.resolving import method_name
 from mcterm.learn.settings import Settings
+from mcterm.learn.totals import RECENT_EPISODES, Totals, count_episode, new_log
 from mcterm.world.table import Floats
 
-Arrays = dict[str, NDArray[Any]]
-
-# Past this many states, the chart of first against every visits would double the memory used.
-MOST_STATES_COMPARED = 16_384
+# What old returns are worth once the world has changed: enough to count, few enough to overturn.
+STALE_WEIGHT = 5
 
 
 class Learner(ABC):
-    """`settings` are resolved. `initial_q` has a row for each state."""
+    # If not, the Q of a pair with no return is a guess that any tried pair overrules.
+    trusts_first_values = True
 
-    def __init__(
-        self, settings: Settings, initial_q: Floats, outcomes: int, fixed_policy: bool = False
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings  # resolved
+        self.log = new_log()
+        self.running_totals = as_plain(self.log).totals[0]  # the fields of Totals, to add to
+        self._last: Played | None = None
+
+    @abstractmethod
+    def train(
+        self, until_steps: int = NEVER, until_episodes: int = NEVER, seconds: float = math.inf
     ) -> None:
-        self.actions = initial_q.shape[1]
-        self._outcomes, self._fixed_policy = outcomes, fixed_policy
-        self.tallies = np.zeros(1, TALLY)
-        self._recent = np.zeros(RECENT_EPISODES, np.int64)
-        self._adopt(settings)
-        self.memory = self._new_memory(initial_q)
+        """Play whole episodes until either total is reached.
 
+        A learner that is running slowly returns early, after about `seconds`.
+        """
+
+    @property
     @abstractmethod
-    def _train(self, until_steps: int, until_episodes: int) -> None: ...
+    def q(self) -> Floats:
+        """[state, action]"""
 
+    @property
     @abstractmethod
-    def last_episode(self) -> Played | None: ...
+    def counts(self) -> Floats:
+        """[state, action] how many returns or updates are behind each value."""
 
-    def train(self, until_steps: int = NEVER, until_episodes: int = NEVER) -> None:
-        """Play whole episodes until either total is reached."""
-        switch = self.settings.switch_after
-        if switch is not None and self.episodes < switch < until_episodes:
-            self._train(until_steps, switch)
-        self._train(until_steps, until_episodes)
+    def prepare(self) -> None:  # noqa: B027
+        """Wait until training runs at full speed, for a caller that is about to time it."""
 
-    def retune(self, settings: Settings) -> None:
-        """Go on from the same Q with other settings."""
-        old, before = self.memory, self._method
-        self._adopt(settings)
-        if not settings.rollback:
-            self._forget_usual_return()
-        self.memory = self._new_memory(self.q)._replace(q=old.q)
-        # An average is not a best return, and a weight is not a count.
-        if (before.update, before.importance) == (self._method.update, self._method.importance):
-            self.memory = self.memory._replace(count=old.count, greedy=old.greedy)
-        elif self.trusts_first_values:
-            np.minimum(old.count, 1, out=self.memory.count)
-        if len(old.by_visits):
-            self.memory = self.memory._replace(by_visits=old.by_visits)
+    # What it has learned
 
     @property
-    def method(self) -> Method:
-        switch = self.settings.switch_after
-        if switch is not None and self.episodes >= switch:
-            return self._method._replace(visits=EVERY)
-        return self._method
-
-    @property
-    def trusts_first_values(self) -> bool:
-        """If not, the Q of a pair with no return is a guess that any tried pair overrules."""
-        return trusts_first_values(self._method)
-
-    @property
-    def tally(self) -> Record:
-        return self.tallies[0]
-
-    @property
-    def episodes(self) -> int:
-        return int(self.tally["episodes"])
-
-    @property
-    def steps(self) -> int:
-        return int(self.tally["steps"])
-
-    @property
-    def epsilon(self) -> float:
-        return epsilon_at(self.rules, self.episodes, bool(self.tally["rolled_back"]))
+    def name(self) -> str:
+        """The method in words."""
+        return method_name(self.settings)
 
     @property
     def states(self) -> int:
-        return len(self.memory.greedy)
+        return len(self.q)
 
     @property
-    def q(self) -> Floats:
-        return self.memory.q.reshape(-1, self.actions)[: self.states]
-
-    @property
-    def counts(self) -> Floats:
-        return self.memory.count.reshape(-1, self.actions)[: self.states]
+    def actions(self) -> int:
+        return int(self.q.shape[1])
 
     @property
     def policy(self) -> NDArray[np.uint32]:
-        """The greedy action in each state."""
-        first_pairs = np.arange(self.states, dtype=np.uint32) * np.uint32(self.actions)
-        return (self.memory.greedy[: self.states] & np.uint32(PAIR)) - first_pairs
+        """The greedy action in each state: the first of equals."""
+        return np.asarray(self.q.argmax(axis=1), np.uint32)
 
     def greedy_action(self, state: int) -> int:
-        return int((self.memory.greedy.data[state] & PAIR) % self.actions)
+        return int(self.q[state].argmax())
 
     def has_no_idea(self, states: NDArray[np.uint32]) -> bool:
-        return bool((self.memory.greedy[states] >= UNKNOWN).all())
+        """Whether the policy is a mere guess in all of `states`."""
+        return False
 
     @property
-    def recent_lengths(self) -> NDArray[np.int64]:
-        """Of the latest episodes that began at the start, oldest first."""
-        count = int(self.tally["start_episodes"])
-        return self._recent[np.arange(max(0, count - RECENT_EPISODES), count) % RECENT_EPISODES]
+    def visited(self) -> NDArray[np.bool_]:
+        """[state] whether the robot has stood there, even if no return has come of it."""
+        return np.asarray(self.counts @ np.ones(self.actions) > 0)
+
+    @property
+    def visit_gap(self) -> float:
+        """The mean distance between first-visit and every-visit estimates, if it keeps both."""
+        return math.nan
+
+    @property
+    def keys(self) -> Mapping[Any, int]:
+        """The state number of each key met so far, in a world that can only be stepped."""
+        return {}
+
+    # How it is going
+
+    @property
+    def totals(self) -> Totals:
+        return Totals(*self.log.totals[0].item())
+
+    @property
+    def episodes(self) -> int:
+        return int(self.running_totals.episodes)
+
+    @property
+    def steps(self) -> int:
+        return int(self.running_totals.steps)
+
+    @property
+    def recent(self) -> NDArray[np.void]:
+        """The latest episodes from the start, oldest first, with the fields of `totals.RESULT`."""
+        count = self.running_totals.start_episodes
+        rows = self.log.recent[np.arange(max(0, count - RECENT_EPISODES), count) % RECENT_EPISODES]
+        return rows[rows["length"] > 0]
+
+    @property
+    def epsilon(self) -> float:
+        return 0.0
+
+    @property
+    def sweeps(self) -> float:
+        """How many times it has been through all the states, if it works that way."""
+        return 0.0
+
+    def last_episode(self) -> Played | None:
+        return self._last
+
+    def record(self, played: Played, won: bool) -> None:
+        """Count an episode that was played in Python."""
+        rewards, gamma = played.rewards, self.settings.gamma or 0.0
+        earned = float(rewards @ gamma ** np.arange(len(rewards)))
+        outcome = len(rewards), earned, float(rewards.sum()), won, played.ending == TERMINATED
+        count_episode(as_plain(self.log), played.from_start, *outcome)
+        self._last = played
+
+    def traced_episode(self) -> Played:
+        """Train on the next episode, keeping the numbers of each update."""
+        raise McTermError(f"{self.name} cannot show its updates one by one")
+
+    def learn_from(self, played: Played) -> Played:
+        """Learn from an episode that someone else steered. Returns it with its trace."""
+        raise McTermError(f"{self.name} cannot learn from an episode driven by hand")
+
+    # Going on
+
+    def retune(self, settings: Settings) -> None:
+        """Go on from the same Q with other settings that suit this kind of learner."""
+        self.settings = settings
+
+    def carry_on(self, old: "Learner", counts: Floats) -> None:
+        """Take over from `old`, after the world or the kind of learner has changed.
+
+        This learner was made with the old values as its first Q, and `counts` go with them.
+        """
+        self.log.totals[:], self.log.recent[:] = old.log
 
     def arrays(self) -> Arrays:
         """All that a run needs to go on from here. These are the live arrays, not copies."""
-        memory = self.memory._asdict()
-        del memory["counted_at"]
-        return {**memory, "tally": self.tallies, "recent": self._recent}
+        return self.log._asdict()
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         for name, own in self.arrays().items():
@@ -141,54 +171,6 @@ class Learner(ABC):
             if saved is None or (saved.shape, saved.dtype) != (own.shape, own.dtype):
                 raise McTermError(f"its {name} table does not fit its world and settings")
             own[...] = saved
-        # Compiled code checks no index, so nothing out of range may reach it.
-        counters = [self.tally[name] for name in ("episodes", "steps", "start_episodes", "judged")]
-        q, count, greedy = self.memory[:3]
-        is_own_pair = (greedy & PAIR) // self.actions == np.arange(len(greedy))
-        if not (is_own_pair.all() and 0 <= min(counters) <= max(counters) < NEVER):
-            raise McTermError("its policy or its totals are out of range")
-        if np.isnan(q).any() or not (np.isfinite(count) & (count >= 0)).all():
-            raise McTermError("its values or its counts are out of range")
-
-    def _forget_usual_return(self) -> None:
-        """Rollback begins again: a raised ε drops back, and old returns judge no new ones."""
-        self.tally["rolled_back"] = self.tally["judged"] = 0
-
-    def _adopt(self, settings: Settings) -> None:
-        self.settings, self.rules = settings, rules_for(settings)
-        self._method = method_for(settings, self.actions, self._outcomes, self._fixed_policy)
-
-    def _new_memory(self, q: Floats) -> Memory:
-        method, (states, actions) = self._method, q.shape
-        best = q == q.max(axis=1, keepdims=True)
-        greedy = np.arange(states, dtype=np.uint32) * np.uint32(actions)
-        greedy += best.argmax(axis=1).astype(np.uint32)
-        greedy[best.sum(axis=1) > 1] |= TIED
-        if not trusts_first_values(method):
-            greedy |= np.uint32(UNKNOWN)
-        compared = q.size * (states <= MOST_STATES_COMPARED)
-        return Memory(
-            q=q.ravel(),
-            count=np.zeros(q.size),
-            greedy=greedy,
-            counted_at=np.zeros(q.size if method.visits in (FIRST, LAST) else compared, np.uint32),
-            pending=np.zeros((q.size * method.batches, 2)),
-            by_visits=np.zeros((compared, 2, 2)),
-        )
-
-    def _teach(
-        self, method: Method, episode: Episode, robots: NDArray[np.void], won: bool, epsilon: float
-    ) -> None:
-        teach = teacher(method)
-        teach(self.rules, self.memory, episode, robots, self.tallies, self._recent, won, epsilon)
-
-    def _played(self, episode: Episode, robot: Record) -> Played:
-        states, actions = np.divmod(episode.pairs[: episode.length].astype(np.int64), self.actions)
-        return Played(
-            np.append(states, robot["state"]),
-            actions,
-            episode.rewards[: episode.length].copy(),
-            int(robot["ending"]),
-            bool(robot["from_start"]),
-            episode.trace[: len(actions)].copy() if len(episode.trace) else None,
-        )
+        counters = [total for total in self.totals if isinstance(total, int)]
+        if not 0 <= min(counters) <= max(counters) < NEVER:
+            raise McTermError("its totals are out of range")

@@ -7,10 +7,10 @@ the first. Training instead breaks ties evenly, which is what the TIED flag is f
 
 import numpy as np
 
-from mcterm.learn.compiling import at, inlined
-from mcterm.learn.dice import Luck, happens, pick, roll
+from mcterm.learn.compiling.plain import at, inlined, signed
 from mcterm.learn.memory import Memory
-from mcterm.learn.method import BEST, ROUNDS, WEIGHTED, Method
+from mcterm.learn.method import Method
+from mcterm.learn.randomness import happens, pick, random_bits
 
 TIED = 1 << 30
 UNKNOWN = 1 << 31  # no return has been seen from this state, so its best pair is a guess
@@ -18,18 +18,18 @@ PAIR = TIED - 1
 
 
 @inlined
-def choose(method: Method, memory: Memory, state: int, epsilon: float, luck: Luck) -> int:
-    """ε-greedy: any action with chance ε, and otherwise one of the best. Returns the pair."""
-    if method.explores and happens(luck, epsilon):
-        return state * method.actions + pick(roll(luck, 0), method.actions)
-    greedy = int(np.int64(memory.greedy[at(state)]))
+def epsilon_greedy(method: Method, memory: Memory, state: int, epsilon: float, bits: int) -> int:
+    """Any action with chance ε, and otherwise one of the best. Returns the pair."""
+    if method.explores and happens(bits, epsilon):
+        return state * method.actions + pick(random_bits(bits, 0), method.actions)
+    greedy = signed(memory.greedy[at(state)])
     if greedy < TIED:
         return greedy
     if not greedy & TIED:
         return greedy & PAIR
     # Counted out with no branch, since a processor cannot guess which tie will win.
     chosen = first = state * method.actions
-    skip = pick(roll(luck, 0), count_best(method, memory, state))
+    skip = pick(random_bits(bits, 0), count_best(method, memory, state))
     for action in range(method.actions - 1):
         skip -= is_best(method, memory, state, first + action)
         chosen += skip >= 0
@@ -38,7 +38,7 @@ def choose(method: Method, memory: Memory, state: int, epsilon: float, luck: Luc
 
 @inlined
 def chance_of(method: Method, memory: Memory, state: int, pair: int, epsilon: float) -> float:
-    """The probability that `choose` returns `pair`."""
+    """The probability that `epsilon_greedy` returns `pair`."""
     if not is_best(method, memory, state, pair):
         return epsilon / method.actions
     return epsilon / method.actions + (1 - epsilon) / count_best(method, memory, state)
@@ -63,16 +63,7 @@ def count_best(method: Method, memory: Memory, state: int) -> int:
 
 @inlined
 def is_candidate(method: Method, memory: Memory, pair: int) -> bool:
-    return bool(trusts_first_values(method) or memory.count[at(pair)] > 0)
-
-
-@inlined
-def trusts_first_values(method: Method) -> bool:
-    """Whether an action with no return can be preferred to one that has some.
-
-    Off-policy that would never be put right: if it leads nowhere, no episode carries any weight.
-    """
-    return method.update != BEST and method.update != ROUNDS and method.importance != WEIGHTED
+    return bool(method.trusts_first_values or memory.count[at(pair)] > 0)
 
 
 @inlined

@@ -1,11 +1,15 @@
 """Turn every "auto" in the settings into a definite method for a given kind of world."""
 
+import math
 from dataclasses import dataclass, replace
 
 from mcterm.errors import McTermError
+from mcterm.learn.method import IMPORTANCE, OPENING, VISITS, Hyperparameters, Method
+from mcterm.learn.rules import UPDATES
 from mcterm.learn.settings import MAX_STEP_LIMIT, Settings
+from mcterm.learn.starts import STARTS
 
-TEMPORAL_DIFFERENCE = ("q-learning", "sarsa")
+TEMPORAL_DIFFERENCE = tuple(name for name, rule in UPDATES.items() if rule.bootstraps)
 AVERAGING = ("average", "constant")
 
 
@@ -42,7 +46,7 @@ def resolve(settings: Settings, kind: Kind, *, has_prior: bool = False) -> Setti
     }
     visits = settings.visits
     if visits == "auto":
-        visits = "first" if update in (*AVERAGING, "rounds") else "every"
+        visits = UPDATES[update].visits
     missing = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
     resolved = settings.changed({"update": update, "starts": starts, "visits": visits, **missing})
     _refuse_contradictions(resolved, kind)
@@ -115,16 +119,62 @@ def method_name(settings: Settings) -> str:
     step_size = f"α {settings.step_size:g}"
     if settings.step_size_end is not None:
         step_size += f" to {settings.step_size_end:g}"
-    name = {
-        "average": f"{visits} Monte Carlo",
-        "constant": f"{visits} Monte Carlo, {step_size}",
-        "best": "best-return Monte Carlo",
-        "rounds": "Monte Carlo policy iteration",
-        "q-learning": "Q-learning (TD baseline)",
-        "sarsa": "SARSA (TD baseline)",
-    }[settings.update]
+    name = UPDATES[settings.update].title.format(visits=visits, step_size=step_size)
     if settings.importance != "off":
         name += f", {settings.importance} importance sampling"
-    if settings.starts != "start":
-        name += f", {settings.starts} starts"
+    name = ", ".join(filter(None, [name, STARTS[settings.starts].TITLE]))
     return name[0].upper() + name[1:]
+
+
+def method_for(settings: Settings, actions: int, outcomes: int, fixed_policy: bool) -> Method:
+    rule = UPDATES[settings.update]
+    # Under weighted importance sampling only the moves just before a cut would count, and an
+    # untried action that leads nowhere would never be put right, as no episode carries any weight.
+    is_weighted = settings.importance == "weighted"
+    return Method(
+        actions=actions,
+        outcomes=outcomes,
+        update=list(UPDATES).index(rule.name),
+        bootstraps=rule.bootstraps,
+        needs_next_action=rule.needs_next_action,
+        needs_the_end=rule.needs_the_end or is_weighted,
+        trusts_first_values=rule.trusts_first_values and not is_weighted,
+        visits=OPENING if rule.in_rounds else VISITS.index(settings.visits),
+        importance=IMPORTANCE.index(settings.importance),
+        explores=bool(settings.epsilon),
+        discounts=settings.gamma != 1,
+        has_final_gamma=settings.final_gamma is not None,
+        batches=settings.batch > 1,
+        rolls_back=settings.rollback,
+        watches_stalls=settings.stall_moves > 0,
+        fixed_policy=fixed_policy or rule.in_rounds,
+    )
+
+
+def hyperparameters_for(settings: Settings) -> Hyperparameters:
+    assert settings.epsilon is not None and settings.gamma is not None, "settings are resolved"
+    assert settings.step_size and settings.step_limit and settings.prior_weight is not None
+    decay, every = {
+        "constant": (0.0, 1),
+        "exponential": (-1 / settings.epsilon_episodes, 1),
+        "stepped": (math.log(max(settings.epsilon_factor, 1e-300)), settings.epsilon_episodes),
+    }[settings.epsilon_schedule]
+    step_size_end = settings.step_size_end
+    return Hyperparameters(
+        seed=settings.seed,
+        step_size=settings.step_size,
+        step_size_end=settings.step_size if step_size_end is None else step_size_end,
+        step_size_episodes=settings.step_size_episodes,
+        batch=settings.batch,
+        epsilon=settings.epsilon,
+        epsilon_floor=min(settings.epsilon_floor, settings.epsilon),
+        epsilon_decay=decay,
+        epsilon_every=every,
+        gamma=settings.gamma,
+        final_gamma=settings.gamma if settings.final_gamma is None else settings.final_gamma,
+        step_limit=settings.step_limit,
+        limit_penalty=settings.limit_penalty,
+        stall_moves=settings.stall_moves,
+        stall_ends=settings.stall_ends,
+        prior_weight=settings.prior_weight,
+    )

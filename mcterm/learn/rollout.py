@@ -1,20 +1,17 @@
-"""Playing episodes.
-
-Each move has to wait for the one before, so a processor that plays one episode is mostly idle.
-Where several episodes follow the same policy they are played side by side, one in each *lane*.
-"""
+"""Playing episodes: act, see what the world does, and act again."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.learn.baselines import bootstraps, learn_and_choose
-from mcterm.learn.compiling import at, inlined
-from mcterm.learn.dice import roll
+from mcterm.learn.compiling.plain import at, inlined, rows, signed
 from mcterm.learn.memory import (
     CUT_OFF,
+    EXPLORING,
     LOST,
+    PLACED,
+    ROBOT,
     RUNNING,
     STALLED,
     TERMINATED,
@@ -23,187 +20,164 @@ from mcterm.learn.memory import (
     Record,
     record_type,
 )
-from mcterm.learn.method import BEST, FRONTIER, ON_POLICY, ROUNDS, Method, Rules
-from mcterm.learn.policy import TIED, choose, is_unknown
+from mcterm.learn.method import ON_POLICY, Hyperparameters, Method
+from mcterm.learn.policy import value_of
+from mcterm.learn.randomness import random_bits
 from mcterm.learn.simulator import Simulator, step
+from mcterm.learn.updates import trace, update
 from mcterm.world.table import Floats
 
-# `state` is where it ended. After `patience` moves among unknown states it is lost, and gives up.
-ROBOT = record_type("ending length state luck patience moves_in_place stalls from_start")
-TURN = record_type("played learned")
+NO_PAIR = -1  # in place of a choice, when the episode is over or the robot gives up
+
+TURN = record_type("played learned", real="epsilon step_size")
 
 
-class Track(NamedTuple):
-    robots: NDArray[np.void]  # [lane]
-    turn: NDArray[np.void]  # one record: how many lanes are in use, and how many are learned from
-    pairs: NDArray[np.uint32]  # [lane, move]
-    rewards: Floats  # [lane, move]
-    passes: NDArray[np.uint32]  # [lane, state] times that this episode has left the state
+class Rollouts(NamedTuple):
+    """Room for the episodes in hand, one in each slot."""
+
+    robots: NDArray[np.void]  # [slot]
+    turn: NDArray[np.void]  # one record: how many slots are in use, and how many are learned from
+    pairs: NDArray[np.uint32]  # [slot, move]
+    rewards: Floats  # [slot, move]
     ratios: Floats  # see Episode
     trace: Floats
 
 
-@inlined
-def lanes_of(method: Method) -> int:
-    return 4 if method.starts == FRONTIER else 1
-
-
-def new_track(method: Method, states: int, step_limit: int) -> Track:
-    lanes = lanes_of(method)
-    return Track(
-        robots=np.zeros(lanes, ROBOT),
+def new_rollouts(method: Method, slots: int, moves: int) -> Rollouts:
+    # Zeros take no memory until they are written to, and the limit may be millions of moves.
+    return Rollouts(
+        robots=np.zeros(slots, ROBOT),
         turn=np.zeros(1, TURN),
-        pairs=np.zeros((lanes, step_limit + 1), np.uint32),
-        rewards=np.zeros((lanes, step_limit + 1)),
-        passes=np.zeros((lanes, states * (method.update == ROUNDS)), np.uint32),
-        ratios=np.zeros(step_limit * (method.importance != ON_POLICY)),
+        pairs=np.zeros((slots, moves + 1), np.uint32),
+        rewards=np.zeros((slots, moves + 1)),
+        ratios=np.zeros(0 if method.importance == ON_POLICY else moves),
         trace=np.zeros((0, 4)),
     )
 
 
 @inlined
-def episode_in(track: Track, lane: int, length: int) -> Episode:
-    pairs, rewards = track.pairs[at(lane)], track.rewards[at(lane)]
-    return Episode(length, pairs, rewards, track.ratios, track.trace)
+def episode_in(rollouts: Rollouts, slot: int) -> Episode:
+    robots, ratios, turn = rollouts.robots, rollouts.ratios, rollouts.turn[0]
+    pairs, rewards = rows(rollouts.pairs, rollouts.rewards, slot)
+    return Episode(
+        robots, slot, pairs, rewards, ratios, rollouts.trace, turn.epsilon, turn.step_size
+    )
 
 
 @inlined
-def line_up(track: Track, pair: int, luck: int, patience: int, from_start: bool) -> None:
-    """Put a robot in the next free lane, about to take `pair`."""
-    turn = track.turn[0]
-    robot = track.robots[at(turn.played)]
-    robot.ending, robot.luck, robot.patience, robot.from_start = RUNNING, luck, patience, from_start
-    robot.moves_in_place = robot.stalls = 0
-    track.pairs[at(turn.played), 0] = pair
+def add_robot(rollouts: Rollouts, random_state: int, from_start: bool) -> Episode:
+    """Begin an episode in the next free slot. The caller gives it its first pair."""
+    turn = rollouts.turn[0]
+    episode = episode_in(rollouts, turn.played)
+    robot = episode.robot
+    robot.ending, robot.random_state, robot.from_start = RUNNING, random_state, from_start
+    robot.activity = EXPLORING if from_start else PLACED
+    robot.moves_in_place = robot.stalls = robot.explores_from = 0
     turn.played += 1
+    return episode
 
 
 @inlined
 def play(
     method: Method,
-    rules: Rules,
+    hyper: Hyperparameters,
     world: Simulator,
     memory: Memory,
-    track: Track,
-    epsilon: float,
-    step_size: float,
+    starts: Any,
+    episode: Episode,
 ) -> None:
-    """Move each robot that is lined up until its episode is over."""
-    running, move, pair = track.turn[0].played, 0, int(np.int64(track.pairs[0, 0]))
-    while running:
-        if can_cruise(method) and running == lanes_of(method):
-            move = cruise(method, rules, world, memory, track, move)
-        for lane in range(lanes_of(method)):
-            robot = track.robots[lane]
-            if lanes_of(method) > 1:  # a lone robot's pair stays in a register
-                if robot.ending != RUNNING:
-                    continue
-                pair = int(np.int64(track.pairs[lane, at(move)]))
-            luck = roll(np.uint64(robot.luck), roll_number(method, track, lane, pair, move))
-            state, reward = step(world, pair, method.actions, method.outcomes, luck)
-            track.rewards[lane, at(move)] = reward
-            ending = how_it_stands(method, rules, world, memory, robot, pair, state, move)
-            if ending != RUNNING:
-                robot.ending, robot.length, robot.state = ending, move + 1, state
-                running -= 1
-                continue
-            if bootstraps(method):
-                episode = episode_in(track, lane, move + 1)
-                pair = learn_and_choose(
-                    method, rules, memory, episode, move, state, epsilon, step_size, luck
-                )
-            else:
-                pair = choose(method, memory, state, epsilon, luck)
-            track.pairs[lane, at(move + 1)] = pair
+    """Move the robot until its episode is over."""
+    move, pair, random_state = 0, signed(episode.pairs[0]), episode.robot.random_state
+    while pair != NO_PAIR:
+        bits = random_bits(random_state, move)
+        pair = take(method, hyper, world, memory, starts, episode, move, pair, bits)
         move += 1
-    if method.update == ROUNDS:
-        for lane in range(track.turn[0].played):
-            for move in range(track.robots[lane].length):
-                track.passes[at(lane), track.pairs[at(lane), at(move)] // method.actions] = 0
 
 
 @inlined
-def can_cruise(method: Method) -> bool:
-    """Whether there are four lanes, and most moves need neither luck nor bookkeeping."""
-    is_certain = method.outcomes == 1 and not method.explores and not method.watches_stalls
-    return is_certain and method.starts == FRONTIER and method.update == BEST
-
-
-@inlined
-def cruise(
-    method: Method, rules: Rules, world: Simulator, memory: Memory, track: Track, move: int
+def take(
+    method: Method,
+    hyper: Hyperparameters,
+    world: Simulator,
+    memory: Memory,
+    starts: Any,
+    episode: Episode,
+    move: int,
+    pair: int,
+    bits: int,
 ) -> int:
-    """Make the uneventful moves, in a loop small enough to keep in registers.
-
-    Returns the first move on which some robot ends or has a choice to make.
-    """
-    pairs = track.pairs
-    a, b, c, d = pairs[0, at(move)], pairs[1, at(move)], pairs[2, at(move)], pairs[3, at(move)]
-    while move + 1 < rules.step_limit:
-        a = follow(method, world, memory, track, 0, move, a)
-        b = follow(method, world, memory, track, 1, move, b)
-        c = follow(method, world, memory, track, 2, move, c)
-        d = follow(method, world, memory, track, 3, move, d)
-        if a | b | c | d >= TIED:
-            break
-        move += 1
-        pairs[0, at(move)], pairs[1, at(move)], pairs[2, at(move)], pairs[3, at(move)] = a, b, c, d
-    return move
-
-
-@inlined
-def follow(
-    method: Method, world: Simulator, memory: Memory, track: Track, lane: int, move: int, pair: int
-) -> Any:
-    """Take `pair`, and return the greedy pair of the next state with its flags."""
-    state, track.rewards[lane, at(move)] = step(world, pair, method.actions, 1, 0)
-    return memory.greedy[at(state)] if state < world.states else np.uint32(TIED)
-
-
-@inlined
-def roll_number(method: Method, track: Track, lane: int, pair: int, move: int) -> int:
-    """Which of the episode's rolls decides this move.
-
-    Rounds compare episodes that differ only in their opening. Numbering rolls by place, not by
-    time, gives them the same slips once their paths meet, so most of the noise cancels.
-    """
-    if method.update != ROUNDS:
-        return move
-    state = pair // method.actions
-    passes = track.passes[lane, at(state)]
-    track.passes[lane, at(state)] = passes + 1
-    return int((state << 24) + passes)
+    """Make one move in a simulated world, and return the next pair."""
+    state, episode.rewards[at(move)] = step(world, pair, method.actions, method.outcomes, bits)
+    ending = TERMINATED
+    if state < world.states:
+        stayed = method.watches_stalls and world.place[state] == world.place[pair // method.actions]
+        ending = how_it_stands(method, hyper, episode.robot, move, stayed)
+    return respond(method, hyper, memory, starts, episode, move, state, ending, bits)
 
 
 @inlined
 def how_it_stands(
-    method: Method,
-    rules: Rules,
-    world: Simulator,
-    memory: Memory,
-    robot: Record,
-    pair: int,
-    state: int,
-    move: int,
+    method: Method, hyper: Hyperparameters, robot: Record, move: int, stayed: bool
 ) -> int:
-    """After `move`, which took `pair` and led to `state`."""
-    if state >= world.states:
-        return TERMINATED
-    if method.starts == FRONTIER and is_unknown(memory, state):
-        robot.patience -= 1
-        if robot.patience < 0:
-            return LOST
+    """After a move that the world did not end."""
     if method.watches_stalls:
-        stayed = world.place[at(state)] == world.place[at(pair // method.actions)]
-        if has_stalled(rules, robot, stayed):
-            return STALLED
-    return CUT_OFF if move + 1 == rules.step_limit else RUNNING
+        robot.moves_in_place = robot.moves_in_place + 1 if stayed else 0
+        if robot.moves_in_place == hyper.stall_moves:
+            robot.stalls += 1
+            if hyper.stall_ends:
+                return STALLED
+    return CUT_OFF if move + 1 == hyper.step_limit else RUNNING
 
 
 @inlined
-def has_stalled(rules: Rules, robot: Record, stayed: bool) -> bool:
-    """Count a stall when one happens, and say whether it ends the episode."""
-    robot["moves_in_place"] = (robot["moves_in_place"] + 1) * stayed
-    stalled = robot["moves_in_place"] == rules.stall_moves
-    robot["stalls"] += stalled
-    return bool(stalled and rules.stall_ends)
+def respond(
+    method: Method,
+    hyper: Hyperparameters,
+    memory: Memory,
+    starts: Any,
+    episode: Episode,
+    move: int,
+    state: int,
+    ending: int,
+    bits: int,
+) -> int:
+    """The learner's turn, after `move` has led to `state` in any kind of world.
+
+    Returns the next pair. A Monte Carlo method only chooses here. Of the TD methods, Q-learning
+    learns and then chooses, while SARSA chooses and then learns from its choice.
+    """
+    goes_on = ending == RUNNING
+    if not goes_on and ending != TERMINATED:
+        episode.rewards[at(move)] += hyper.limit_penalty
+    if method.bootstraps and (ending == TERMINATED or not method.needs_next_action):
+        future = 0.0 if ending == TERMINATED else value_of(memory, state)
+        bootstrap(method, hyper, memory, episode, move, future)
+
+    pair = NO_PAIR
+    if goes_on or (method.needs_next_action and ending != TERMINATED):
+        pair = starts.choose(method, hyper, memory, episode, move + 1, state, bits)
+        if method.needs_next_action:
+            bootstrap(method, hyper, memory, episode, move, memory.q[at(pair)])
+    if goes_on and pair != NO_PAIR:
+        episode.pairs[at(move + 1)] = pair
+        return pair
+    robot = episode.robot
+    robot.ending, robot.length, robot.state = LOST if goes_on else ending, move + 1, state
+    return NO_PAIR
+
+
+@inlined
+def bootstrap(
+    method: Method,
+    hyper: Hyperparameters,
+    memory: Memory,
+    episode: Episode,
+    move: int,
+    future: float,
+) -> None:
+    """Move Q(S, A) towards R + γ·future (Sutton & Barto, equations 6.7 and 6.8)."""
+    pair = episode.pairs[at(move)]
+    before, target = memory.q[pair], episode.rewards[at(move)] + hyper.gamma * future
+    update(method, hyper, memory, pair, target, 1.0, episode.step_size)
+    if len(episode.trace):
+        trace(memory, episode, move, target, before)

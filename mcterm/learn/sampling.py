@@ -1,14 +1,17 @@
-"""Playing a fixed policy without learning, on dice of its own."""
+"""Playing a fixed policy without learning, on random numbers of its own."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.learn.compiling import compiled
-from mcterm.learn.dice import roll
+from mcterm.learn.compiling.kernels import kernel
+from mcterm.learn.compiling.plain import inlined
+from mcterm.learn.randomness import EVALUATION, START_DRAW, random_bits, random_state_of
 from mcterm.learn.simulator import Simulator, first_state, simulate, step
 from mcterm.world.table import Floats, Table
+
+STEPS_A_CALL = 20_000
 
 
 class Samples(NamedTuple):
@@ -30,29 +33,42 @@ def sample(
         np.zeros(chain.states, np.int64),
         np.zeros(limit + 1, np.int64),
     )
-    world = simulate(chain, np.empty(0, np.int32))
-    final_gamma = gamma if final_gamma is None else final_gamma
-    _play(world, chain.move.shape[1], gamma, final_gamma, seed, samples)
+    gammas = float(gamma), float(gamma if final_gamma is None else final_gamma)
+    arguments = simulate(chain, np.empty(0, np.int32)), chain.move.shape[1], *gammas, seed, samples
+    play, played = kernel(_play, None, *arguments, 0), 0
+    while played < episodes:
+        played = play(*arguments, played)
     return samples._replace(first_walk=samples.first_walk[: samples.lengths[0] + 1])
 
 
-@compiled
+@inlined
 def _play(
-    world: Simulator, outcomes: int, gamma: float, final_gamma: float, seed: int, samples: Samples
-) -> None:
-    for episode in range(len(samples.returns)):
-        luck = roll(roll(np.uint64(seed), 1), episode)
-        state, length, discount = first_state(world, roll(luck, -2)), 0, 1.0
+    _: None,
+    world: Simulator,
+    outcomes: int,
+    gamma: float,
+    final_gamma: float,
+    seed: int,
+    samples: Samples,
+    episode: int,
+) -> int:
+    """Play some episodes from number `episode` on, and return the number of the next."""
+    steps = 0
+    while episode < len(samples.returns) and steps < STEPS_A_CALL:
+        random_state = random_state_of(seed, EVALUATION, episode)
+        state, length, discount = first_state(world, random_bits(random_state, START_DRAW)), 0, 1.0
         while state < world.states and length + 1 < len(samples.first_walk):
             samples.visits[state] += 1
             if episode == 0:
                 samples.first_walk[length] = state
-            state, reward = step(world, state, 1, outcomes, roll(luck, length))
+            state, reward = step(world, state, 1, outcomes, random_bits(random_state, length))
             if state >= world.states and final_gamma != gamma:
-                discount = final_gamma**length
+                discount = final_gamma ** float(length)
             samples.returns[episode] += discount * reward
             discount = discount * gamma if discount > 1e-300 else 0.0
             length += 1
         samples.lengths[episode], samples.last_states[episode] = length, state
         if episode == 0:
             samples.first_walk[length] = state
+        episode, steps = episode + 1, steps + length
+    return episode

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from mcterm.errors import McTermError
+from mcterm.learn.rules import UPDATES
+from mcterm.learn.starts import STARTS
 
 MAX_STEP_LIMIT = 10_000_000
 _MANY = 10**12
@@ -78,7 +80,7 @@ class Settings:
 
     update: str = _setting(
         "auto", "learning", "how returns change Q; q-learning and sarsa are TD baselines",
-        "auto average constant best rounds q-learning sarsa")
+        " ".join(["auto", *UPDATES]))
     visits: str = _setting(
         "auto", "learning", "which visits in an episode count; last is a common tutorial bug",
         "auto first every last")
@@ -101,7 +103,7 @@ class Settings:
 
     starts: str = _setting(
         "auto", "exploring", "where episodes begin: the start, any pair, or the edge of the known",
-        "auto start exploring frontier")
+        " ".join(["auto", *STARTS]))
     epsilon: float | None = _setting(
         None, "exploring",
         "chance of a random move (auto: 0.5 if it falls, 0 with frontier starts, else 0.1)",

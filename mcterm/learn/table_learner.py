@@ -1,153 +1,120 @@
-"""The learner on a world that is a table, where whole batches of episodes run compiled."""
+"""The learner in a world that is a table, where whole batches of episodes run compiled."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
-from mcterm.learn.baselines import bootstraps, mover
-from mcterm.learn.frontier import new_frontier
-from mcterm.learn.learner import Arrays, Learner
-from mcterm.learn.loop import trainer
-from mcterm.learn.memory import RUNNING, TERMINATED, Episode, Played
-from mcterm.learn.method import AVERAGE, FIRST, FRONTIER, ROUNDS
-from mcterm.learn.rollout import ROBOT, episode_in, new_track
+from mcterm.learn.compiling.kernels import Kernel, kernel
+from mcterm.learn.compiling.plain import as_plain
+from mcterm.learn.format_1 import upgraded
+from mcterm.learn.loop import begin_turn, train
+from mcterm.learn.memory import ACTIVITIES, RUNNING, TERMINATED, Arrays, Episode, Memory, Played
+from mcterm.learn.method import FIRST, OPENING, Hyperparameters, Method
+from mcterm.learn.rollout import add_robot, new_rollouts, respond
 from mcterm.learn.settings import Settings
 from mcterm.learn.simulator import simulate
+from mcterm.learn.starts.base import Range, Starts
+from mcterm.learn.tabular import TabularLearner
+from mcterm.learn.updates import learn
 from mcterm.world.table import Floats, Table
 
-# What old returns are worth once the world has changed: enough to count, few enough to overturn.
-STALE_WEIGHT = 5
 
-
-class TableLearner(Learner):
+class TableLearner(TabularLearner):
     """With `target`, an action for each state, it measures that policy and never changes it."""
 
     def __init__(
         self,
         table: Table,
         settings: Settings,
-        initial_q: Floats,
+        first_q: Floats,
         place: NDArray[np.int32],
         target: NDArray[np.integer] | None = None,
     ) -> None:
-        super().__init__(settings, initial_q, table.move.shape[1], target is not None)
+        super().__init__(settings, first_q, table.move.shape[1], target is not None)
         self._table, self._world = table, simulate(table, place)
         if target is not None:
             self.memory.greedy[:] = np.arange(table.states) * table.actions + target
-        self._track = new_track(self.method, self.states, self.rules.step_limit)
-        self._frontier = new_frontier(self.states * (self.method.starts == FRONTIER))
 
-    def _train(self, until_steps: int, until_episodes: int) -> None:
-        trainer(self.method)(
-            self.rules,
-            self._world,
-            self.memory,
-            self._track,
-            self._frontier,
-            self.tallies,
-            self._recent,
-            until_steps,
-            until_episodes,
-        )
+    def _kernel(self) -> Kernel:
+        return kernel(train, self.method, *self._arguments(), 0, 0)
 
-    @property
-    def sweeps(self) -> float:
-        """How many times frontier starts have been through all the states."""
-        return float(self._frontier.exam[0]["swept"] / self.states)
+    def _train(self, kernel: Kernel, until_steps: int, until_episodes: int) -> None:
+        kernel(*self._arguments(), until_steps, until_episodes)
 
-    def retune(self, settings: Settings) -> None:
-        before = self.method
-        super().retune(settings)
-        self._track = new_track(self.method, self.states, self.rules.step_limit)
-        if (before.update, before.starts) != (self.method.update, self.method.starts):
-            self._frontier = new_frontier(self.states * (self.method.starts == FRONTIER))
-
-    def inherit(self, old: Learner, counts: Floats) -> None:
-        """Carry on from a learner in a world that has changed, whose Q is this one's initial Q.
-
-        Best return and rounds would trust a stale value for ever, so to them it is only a guess.
-        """
-        self.tallies[:], self._recent[:] = old.tallies, old._recent
-        self._forget_usual_return()
-        if self.trusts_first_values:
-            np.minimum(counts.ravel(), STALE_WEIGHT, out=self.memory.count)
-
-    def last_episode(self) -> Played | None:
-        lane = int(self._track.turn[0]["learned"]) - 1
-        if lane < 0:
-            return None
-        robot = self._track.robots[lane]
-        return self._played(episode_in(self._track, lane, int(robot["length"])), robot)
-
-    def traced_episode(self) -> Played:
-        """Train on the next episode, keeping the numbers of each update."""
-        plain = self._track
-        # Zeros take no memory until they are written to, and the limit may be millions of moves.
-        self._track = plain._replace(trace=np.zeros((self.rules.step_limit, 4)))
-        self.train(until_episodes=self.episodes + 1)
-        played, self._track = self.last_episode(), plain
-        assert played is not None and played.trace is not None
-        played.trace[~played.trace.any(axis=1)] = np.nan
-        return played
+    def _arguments(self) -> tuple[Any, ...]:
+        return self.hyper, self._world, self.memory, self.starts, self.rollouts, self.log
 
     def learn_from(self, played: Played) -> Played:
-        """Learn from an episode that someone else steered. Returns it with its trace."""
         length, method = len(played.actions), self.method
+        if method.visits == OPENING:
+            # Rounds count only the openings of their own trials, which would waste the drive.
+            method = method._replace(visits=FIRST)
+            self.memory = self.memory._replace(counted_at=np.zeros(self.q.size, np.uint32))
         if not length:
             raise McTermError("an episode with no moves has nothing to teach")
-        if method.update == ROUNDS:
-            # Rounds count only the openings of their own trials, which would waste the drive.
-            method = method._replace(update=AVERAGE, visits=FIRST, fixed_policy=True)
-            self.memory = self.memory._replace(counted_at=np.zeros(self.q.size, np.uint32))
-        pairs = (played.states[:-1] * self.actions + played.actions).astype(np.uint32)
-        trace = np.full((length, 4), np.nan)
-        episode = Episode(length, pairs, played.rewards.copy(), np.ones(length), trace)
-        robots = np.zeros(1, ROBOT)
-        robots[["ending", "state", "from_start"]] = played.ending, played.states[-1], True
-        for move in range(length - 1) if bootstraps(method) else ():
-            state, pair = int(played.states[move + 1]), int(pairs[move + 1])
-            mover(method)(self.rules, self.memory, episode, move, state, pair, self.episodes)
-        won = bool(self._table.is_win(int(played.states[-1])))
+        rollouts = new_rollouts(method, 1, length)._replace(trace=np.full((length, 4), np.nan))
+        hyper, memory, plain = self.hyper, as_plain(self.memory), as_plain(rollouts)
+        begin_turn(hyper, memory, plain, self.episodes)
         # A driver's chances are unknown, so off-policy they are taken to be those of a random walk.
-        self._teach(method, episode, robots, won, 1.0)
-        return replace(played, rewards=episode.rewards, trace=trace)
+        plain.turn[0].epsilon = 1.0
+        episode, states = add_robot(plain, 0, True), played.states.tolist()
+        driver = _Driver((played.states[:-1] * self.actions + played.actions).tolist())
+        episode.pairs[0], rollouts.rewards[0, :length] = driver.pairs[0], played.rewards
+        for move, state in enumerate(states[1:]):
+            ending = RUNNING if move + 1 < length else played.ending
+            respond(method, hyper, memory, driver, episode, move, state, ending, 0)
+        won = bool(self._table.is_win(states[-1]))
+        learn(method, hyper, memory, episode, as_plain(self.log), won)
+        return self._played(rollouts, 0)
 
     def arrays(self) -> Arrays:
-        """The lanes may hold episodes that are played but not yet learned from."""
-        track, frontier = self._track, self._frontier._asdict()
-        longest = int(track.robots["length"].max())
-        del frontier["stride"]
-        lanes: Arrays = {"robots": track.robots, "turn": track.turn}
-        lanes |= {"pairs": track.pairs[:, :longest], "rewards": track.rewards[:, :longest]}
-        return super().arrays() | frontier | lanes
+        """Some episodes in hand may be played but not yet learned from."""
+        robots, turn, pairs, rewards, *_ = self.rollouts
+        longest = int(robots["length"].max())
+        in_hand: Arrays = {"pairs": pairs[:, :longest], "rewards": rewards[:, :longest]}
+        return super().arrays() | in_hand | {"robots": robots, "turn": turn}
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        track, robots = self._track, arrays.get("robots", np.empty(0))
-        if (robots.shape, robots.dtype) == (track.robots.shape, ROBOT):
-            track.robots[:] = robots
+        arrays = upgraded(arrays, self.arrays())
+        own, saved = self.rollouts.robots, arrays.get("robots", np.empty(0))
+        if (saved.shape, saved.dtype) == (own.shape, own.dtype):
+            own[:] = saved  # which sets the shape that their moves must have
         super().restore(arrays)
-        turn, exam, robots = track.turn[0], self._frontier.exam[0], track.robots
-        used, last_state = robots[: max(0, turn["played"])], self.states - 1
-        in_hand = used[max(0, turn["learned"]) :]
-        on_trial = np.count_nonzero(in_hand["from_start"] == 0) * (self.method.starts == FRONTIER)
-        ranges = (
-            (turn["played"], 0, len(robots)),
-            (turn["learned"], 0, turn["played"]),
-            (used["length"], 1, self.rules.step_limit),
-            (used["state"], 0, self._table.next_state.max()),
-            (used["state"][used["ending"] != TERMINATED], 0, last_state),
-            (robots["ending"], 0, RUNNING - 1),
-            (self.arrays()["pairs"], 0, self.q.size - 1),
-            (self._frontier.queue, 0, last_state),
-            ([exam["state"], exam["head"]], 0, last_state),
-            (exam["waiting"], 0, self.states),
-            (exam["trial"], 0, exam["trials"] - on_trial),
-            (exam["swept"], 0, self.episodes),
-        )
-        for values, low, high in ranges:
-            if np.any(np.less(values, low) | np.greater(values, high)):
-                raise McTermError("its record of the episodes in hand is out of range")
+
+    def _ranges(self) -> Iterable[Range]:
+        robots, turn = self.rollouts.robots, self.rollouts.turn[0]
+        used = robots[: max(0, turn["played"])]
+        yield turn["played"], 0, len(robots)
+        yield turn["learned"], 0, turn["played"]
+        yield used["length"], 1, self.hyper.step_limit
+        yield used["state"], 0, self._table.next_state.max()
+        yield used["state"][used["ending"] != TERMINATED], 0, self.states - 1
+        yield robots["ending"], 0, RUNNING - 1
+        yield robots["activity"], 0, len(ACTIVITIES) - 1
+        yield self.arrays()["pairs"], 0, self.q.size - 1
+        yield from super()._ranges()
+
+
+@dataclass
+class _Driver(Starts):
+    """Chooses what a person chose. After their last move the greedy policy stands in."""
+
+    pairs: list[int]
+
+    def choose(
+        self,
+        method: Method,
+        hyper: Hyperparameters,
+        memory: Memory,
+        episode: Episode,
+        move: int,
+        state: int,
+        bits: int,
+    ) -> int:
+        if move < len(self.pairs):
+            return self.pairs[move]
+        return super().choose(method._replace(explores=False), hyper, memory, episode, 1, state, 0)

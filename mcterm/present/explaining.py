@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mcterm.learn.memory import CUT_OFF, LOST, STALLED, TERMINATED, Played
-from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
+from mcterm.learn.rules import UPDATES
 from mcterm.learn.settings import Settings
 from mcterm.words import figure
 
@@ -20,7 +20,7 @@ _ENDINGS = {
 def after_the_episode(settings: Settings, played: Played) -> str:
     assert played.trace is not None
     ending = _ENDINGS[played.ending]
-    if settings.update in TEMPORAL_DIFFERENCE:
+    if UPDATES[settings.update].bootstraps:
         return f"{ending}. A TD method did not wait for that: it updated after each move."
     if not math.isnan(played.trace[0, 0]):
         return f"{ending}. Only now are the returns known. They flow back from the last move."
@@ -51,8 +51,7 @@ def explain(settings: Settings, played: Played, move: int) -> tuple[str, str]:
     if math.isnan(target):
         return after_the_episode(settings, played), ""
     reward, g = figure(played.rewards[move]), figure(target)
-    if settings.update in TEMPORAL_DIFFERENCE:
-        future = "max Q(S′,·)" if settings.update == "q-learning" else "Q(S′,A′)"
+    if future := UPDATES[settings.update].future:
         origin = f"target = R + γ·{future} = {g}, where R = {reward}"
     elif move == len(played.actions) - 1:
         origin = f"G = R = {g}, since nothing follows the last move"
@@ -65,16 +64,15 @@ def explain(settings: Settings, played: Played, move: int) -> tuple[str, str]:
 
 
 def _effect(settings: Settings, target: float, before: float, after: float, count: float) -> str:
+    rule = UPDATES[settings.update]
     g, old, new = figure(target), figure(before), figure(after)
     if math.isnan(before):
-        if settings.update == "rounds":
+        if rule.in_rounds:
             return "Not counted: a trial measures only the move that it opened with."
         when = "again later" if settings.visits == "last" else "earlier"
         return f"Not counted: this move was also made here {when}, and that visit counts."
-    if settings.update == "best":
-        if count == 1:
-            return f"The first return for this move, so Q = G = {new}"
-        return f"Q ← max(Q, G) = max({old}, {g}) = {new}" + ": a new best" * (after > before)
+    if count == 1 and not rule.trusts_first_values:
+        return f"The first return for this move, so Q = G = {new}"
     if settings.importance != "off":
         return f"G is weighted by how likely the greedy policy was to go on so: Q {old} → {new}"
     if settings.batch > 1:
@@ -82,12 +80,15 @@ def _effect(settings: Settings, target: float, before: float, after: float, coun
         return (
             waits if after == before else f"The batch is full, and its mean moves Q {old} → {new}"
         )
-    gap = f"({g} − {_term(before)})"
-    if settings.update in ("average", "rounds"):
-        weight = figure(count + (settings.prior_weight or 0))
-        return f"Q ← Q + (G − Q)/N = {old} + {gap}/{weight} = {new}"
     step_size = (after - before) / (target - before) if target != before else settings.step_size
-    return f"Q ← Q + α(G − Q) = {old} + {figure(step_size, 3)} × {gap} = {new}"
+    worked = rule.worked.format(
+        old=old,
+        target=g,
+        gap=f"({g} − {_term(before)})",
+        count=figure(count + (settings.prior_weight or 0)),
+        step_size=figure(step_size, 3),
+    )
+    return f"{rule.equation} = {worked} = {new}"
 
 
 def _term(value: float) -> str:

@@ -93,7 +93,7 @@ class History:
         greedy_return = showing.mean_return if showing else nan
         self._rows.append((
             learner.steps, learner.episodes, length, earned, success, greedy_return, optimal,
-            coverage, error, _visit_gap(learner), learner.epsilon, *totals,
+            coverage, error, learner.visit_gap, learner.epsilon, *totals,
         ))  # fmt: skip
         if len(self._rows) > MOST_ROWS:
             del self._rows[1 : MOST_ROWS // 2 : 2]
@@ -115,14 +115,3 @@ class History:
         shares = np.where(tried[judged], np.minimum(misses / (abs(exact[judged]) + 1e-9), 1), 1)
         error = float(np.sqrt(misses @ misses / len(misses)))
         return Accuracy(float(tried.mean()), error, float(shares.mean()))
-
-
-def _visit_gap(learner: Learner) -> float:
-    both = learner.memory.by_visits
-    both = both[:: len(both) // SAMPLED_STATES // 2 * 2 + 1]
-    both = both[both[:, 0, 1] > 0]
-    if not len(both):
-        return np.nan
-    return float(
-        abs(both[:, 0, 0] / both[:, 0, 1] - both[:, 1, 0] / both[:, 1, 1]).sum() / len(both)
-    )

@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mcterm.errors import McTermError
+from mcterm.learn.making import kind_of_learner
 from mcterm.learn.memory import Played
 from mcterm.learn.method import NEVER
-from mcterm.learn.resolving import method_name
 from mcterm.learn.settings import SPECS, Settings, dashed, spelled
-from mcterm.learn.table_learner import TableLearner
 from mcterm.present.explaining import counted_updates
 from mcterm.referee.marking import Showing
 from mcterm.run.carrying import carried_over
@@ -108,7 +107,8 @@ class Run:
         last_episode = NEVER if episodes is None else self.episodes + int(episodes)
         deadline = np.inf if seconds is None else self.seconds + seconds
         self.stop = Stop.INTERRUPTED  # which stands if an exception, such as Ctrl-C, ends the loop
-        self.compile()
+        if seconds is not None and not until_optimal:
+            self.compile()
         while self.steps < last_step and self.episodes < last_episode and self.seconds < deadline:
             if self.advance(last_step, last_episode, deadline - self.seconds) and until_optimal:
                 self.stop = Stop.OPTIMAL
@@ -123,7 +123,7 @@ class Run:
 
     def compile(self) -> None:
         """Load or compile the learner now, so that it is not timed as training."""
-        self.learner.train(0, 0)
+        self.learner.prepare()
 
     def advance(
         self, last_step: int = NEVER, last_episode: int = NEVER, seconds: float = BATCH_SECONDS
@@ -131,7 +131,8 @@ class Run:
         """Train one short batch. Returns whether it ended on a mark with an optimal policy."""
         began, first_step = time.perf_counter(), self.steps
         batch = max(1, int(self._batch * min(1, seconds / BATCH_SECONDS)))
-        self.learner.train(min(last_step, self.log.next_mark, first_step + batch), last_episode)
+        last_step = min(last_step, self.log.next_mark, first_step + batch)
+        self.learner.train(last_step, last_episode, min(seconds, BATCH_SECONDS))
         if self.steps >= first_step + batch:
             rate = (self.steps - first_step) / (time.perf_counter() - began + 1e-9)
             self._batch = int(min(rate * BATCH_SECONDS, 16 * self._batch)) + 1
@@ -163,13 +164,13 @@ class Run:
         if not differences and source == old.source:
             return
         task = make_task(source, settings, has_prior=self.has_prior, before=old)
-        if not (task.exact and old.exact) or have_same_returns(task, old):
+        is_same_kind = kind_of_learner(task.settings) is kind_of_learner(old.settings)
+        if not (task.exact and old.exact) or (is_same_kind and have_same_returns(task, old)):
             self.learner.retune(task.settings)
         else:
             q, counts = carried_over(old.exact, self.learner, task.exact)
             learner = new_learner(task, q)
-            assert isinstance(learner, TableLearner)
-            learner.inherit(self.learner, counts)
+            learner.carry_on(self.learner, counts)
             self.learner = learner
         self.settings, self.task = settings, task
         edits = ["maze edited"] * (source != old.source)
@@ -180,7 +181,6 @@ class Run:
 
         Once learning is over none does, and after a while any that was counted will do.
         """
-        assert isinstance(self.learner, TableLearner)
         deadline, wanted_moves = time.monotonic() + patience, TELLING_MOVES
         dull = 0
         while True:
@@ -196,7 +196,6 @@ class Run:
 
     def learn_from(self, played: Played) -> Played:
         """Learn from an episode that someone else steered."""
-        assert isinstance(self.learner, TableLearner)
         traced = self.learner.learn_from(played)
         self.note("driven by hand")
         self.mark()
@@ -256,7 +255,7 @@ class Run:
 
     @property
     def method(self) -> str:
-        return method_name(self.task.settings)
+        return self.learner.name
 
     @property
     def episodes(self) -> int:

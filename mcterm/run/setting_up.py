@@ -6,9 +6,9 @@ import numpy as np
 
 from mcterm.errors import McTermError
 from mcterm.learn.learner import Learner
+from mcterm.learn.making import make_learner
 from mcterm.learn.resolving import Kind, resolve
 from mcterm.learn.settings import MAX_STEP_LIMIT, PRESETS, Settings, dashed
-from mcterm.learn.table_learner import TableLearner
 from mcterm.maze.model import Tile
 from mcterm.referee.routes import fewest_moves
 from mcterm.run.source import Source
@@ -56,11 +56,8 @@ def have_same_returns(one: Task, other: Task) -> bool:
 
 def new_learner(task: Task, first_q: Floats | None) -> Learner:
     if task.exact is None:
-        from mcterm.learn.stepped_learner import SteppedLearner
-
-        return SteppedLearner(task.world, task.settings)  # type: ignore[arg-type]
-    assert first_q is not None
-    return TableLearner(task.exact.shaped_table, task.settings, first_q, task.exact.place)
+        return make_learner(task.world, task.settings)  # type: ignore[arg-type]
+    return make_learner(task.exact.shaped_table, task.settings, first_q, task.exact.place)
 
 
 def _open_world(source: Source, settings: Settings, before: Task | None) -> World:

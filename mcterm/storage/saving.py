@@ -100,7 +100,7 @@ def revive(
             if arrays.get("map", np.empty(0)).tobytes() != _map(run).tobytes():
                 raise McTermError("its world is no longer the one that it was trained in")
             run.task.world.restore(arrays)
-            run.learner.restore({**arrays, **run.task.world.arrays()})
+            run.learner.restore(arrays)
             run.log.restore(_history(arrays, run.steps))
         if (run.episodes, run.steps) != (header.episodes, header.steps):
             raise McTermError("its tables do not match its totals")

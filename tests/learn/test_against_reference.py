@@ -93,7 +93,7 @@ def test_a_stepped_environment_is_learned_by_the_same_rules(update):
     reference = Reference(run.task.settings, np.zeros((15, 4)))
     for _ in range(100):
         reference.learn(next_episode(run))
-    assert run.task.world is None
+    assert run.task.world.table is None
     np.testing.assert_allclose(run.q, reference.q)
 
 

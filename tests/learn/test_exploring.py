@@ -34,7 +34,7 @@ def frozen(world, first_q, **settings):
     ],
 )
 def test_epsilon_s_schedules(settings, epsilons):
-    rules = mcterm.open_run("open4", **settings).learner.rules
+    rules = mcterm.open_run("open4", **settings).learner.hyper
     assert {at: epsilon_at(rules, at, False) for at in epsilons} == pytest.approx(epsilons)
 
 

@@ -1,0 +1,160 @@
+"""Running a function as plain Python until it is worth compiling, and while it compiles.
+
+The compiler works in a process of its own. There it cannot hold up the screen or the exit, and it
+finishes even if this process does not, so that the next launch finds the code in the cache.
+"""
+
+import atexit
+import hashlib
+import os
+import pickle
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from mcterm.learn.compiling.plain import as_plain
+
+# A job that is over sooner than this is quicker without importing Numba.
+PLAIN_SECONDS = 0.3
+_PACKAGE = Path(__file__).parents[2]
+
+
+class Kernel:
+    """`function(constant, *arguments)`, for arguments of the same types as `example`."""
+
+    def __init__(self, function: Callable[..., Any], constant: object, example: tuple[Any, ...]):
+        self._job = function, constant, tuple(map(_emptied, example))
+        self._compiled: Callable[..., Any] | None = None
+        self._compiler: subprocess.Popen[bytes] | None = None
+        self._folder: Path | None = None
+        self._plain_seconds = 0.0
+        self._lock = Lock()
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._compiled is not None
+
+    def __call__(self, *arguments: Any) -> Any:
+        """While it is not compiled, keep each call short, since the switch comes between calls."""
+        if self._compiled:
+            return self._compiled(*arguments)
+        function, constant, _ = self._job
+        began = time.thread_time()
+        result = function(constant, *map(as_plain, arguments))
+        self._plain_seconds += time.thread_time() - began
+        if self._plain_seconds > PLAIN_SECONDS:
+            self.compile(wait=False)
+        return result
+
+    def compile(self, *, wait: bool = True) -> None:
+        """Load the code from the cache, or have it compiled."""
+        if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0" or not self._lock.acquire(wait):
+            return
+        try:
+            while not self._compiled:
+                self._advance()
+                if not wait:
+                    return
+                if self._compiler:
+                    self._compiler.wait()
+        finally:
+            self._lock.release()
+
+    def _advance(self) -> None:
+        if self._compiler and self._compiler.poll() is None:
+            return
+        if self._folder is None:
+            name = _digest(pickle.dumps(self._job[:1]), repr(self._job[1:]).encode())
+            self._folder = _cache_folder() / name
+        source, done = self._folder / "source.txt", self._folder / "done"
+        try:
+            if done.exists():
+                self._load(source)
+                return
+        except Exception:  # a cache file that is cut short or unreadable can raise anything
+            shutil.rmtree(self._folder, ignore_errors=True)
+        if self._compiler:
+            # It failed. Compiling here either works or shows why.
+            self._load(None)
+            return
+        try:
+            self._folder.mkdir(exist_ok=True)
+            self._compiler = _start_compiler((*self._job, source, done))
+        except OSError:
+            self._load(None)
+
+    def _load(self, source: Path | None) -> None:
+        from mcterm.learn.compiling.compiler import compiled
+
+        self._compiled = compiled(*self._job, source)
+
+
+_kernels: dict[object, Kernel] = {}
+
+
+def kernel(function: Callable[..., Any], constant: object, *example: Any) -> Kernel:
+    """The one kernel for these. Compiled code leaves out whatever `constant` turns off."""
+    key = function, constant, *map(type, example)
+    if key not in _kernels:
+        _kernels[key] = Kernel(function, constant, example)
+    return _kernels[key]
+
+
+def _emptied(value: Any) -> Any:
+    """A value of the same type that holds nothing."""
+    if isinstance(value, tuple):
+        return type(value)(*map(_emptied, value))
+    if isinstance(value, np.ndarray):
+        return np.zeros((0,) * value.ndim, value.dtype)
+    return type(value)()
+
+
+def _start_compiler(job: tuple[Any, ...]) -> "subprocess.Popen[bytes]":
+    paths = os.pathsep.join([str(_PACKAGE.parent), *filter(None, sys.path)])
+    compiler = subprocess.Popen(
+        [sys.executable, "-P", "-m", "mcterm.learn.compiling.compiler"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": paths},
+        start_new_session=True,  # so that Ctrl-C or a hang-up does not waste its work
+    )
+    assert compiler.stdin is not None
+    with compiler.stdin:
+        pickle.dump(job, compiler.stdin)
+    return compiler
+
+
+@cache
+def _cache_folder() -> Path:
+    """A folder for this source, this Numba and this machine."""
+    sources = [path.read_bytes() for path in sorted((_PACKAGE / "learn").rglob("*.py"))]
+    numba = find_spec("numba")
+    installed = Path(numba.origin).stat().st_mtime if numba and numba.origin else None
+    version = _digest(*sources, repr((installed, sys.version, platform.node())).encode())
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("mcterm")
+    folder = Path(root, "compiled", version)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    folder = Path(tempfile.mkdtemp(prefix="mcterm-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
