@@ -72,6 +72,7 @@ class Environment:
     options: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 0
     original: Env | None = None
+    render_modes: tuple[str, ...] = ()  # those that a terminal can show, once they are known
 
     @property
     def title(self) -> str:
@@ -185,6 +186,18 @@ class Guarded(gym.Wrapper[Any, Any, Any, Any]):
             f"truncated, info), not {result!r:.80}"
         )
 
+    def render(self) -> Any:
+        try:
+            return self.env.render()
+        except (gym.error.DependencyNotInstalled, ImportError) as error:
+            missing = getattr(error.__cause__ or error, "name", None) or "pygame"
+            package = "pygame-ce" if missing == "pygame" else missing
+            raise McTermError(
+                f"{self.name} draws with {missing}; install it with: pip install {package}"
+            ) from None
+        except (Exception, SystemExit) as error:
+            raise _fault(self.name, "render", error) from error
+
     def close(self) -> None:
         with blamed_on(self.name, "close"):
             self.env.close()  # type: ignore[no-untyped-call]
@@ -194,6 +207,13 @@ def action_names(env: Guarded) -> tuple[str, ...]:
     numbers = range(env.first_action, env.first_action + env.actions)
     known = _ACTION_NAMES.get(type(env.unwrapped).__name__, ())
     return known if len(known) == env.actions else tuple(map(str, numbers))
+
+
+def render_modes(env: Env, preferred: object) -> tuple[str, ...]:
+    """Text comes first, since a terminal has few pixels."""
+    offered = (env.metadata or {}).get("render_modes") or ()
+    modes = [mode for mode in ("ansi", "rgb_array") if mode in offered]
+    return tuple(sorted(modes, key=lambda mode: mode != preferred))
 
 
 def time_limit(env: Env) -> int | None:

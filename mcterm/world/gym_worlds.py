@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mcterm.maze.model import MOVE_NAMES, Cell, Maze, Tile
 from mcterm.world.agreement import check_agreement, is_unchanged
 from mcterm.world.blackjack import DECK, blackjack_world
-from mcterm.world.environment import Environment, Guarded, action_names, time_limit
+from mcterm.world.environment import Environment, Guarded, action_names, render_modes, time_limit
 from mcterm.world.grids import Grid, SteppedGrid, directions_of, grid_of
 from mcterm.world.maps import Map
 from mcterm.world.minigrid import MiniGridWorld, is_minigrid
@@ -49,6 +49,8 @@ def gym_world(environment: Environment, buckets: int, had_table: bool | None = N
     if environment.options.get("render_mode") == "human":
         notes += ("render_mode human is not used in training; press e in the app to watch.",)
     with closing(environment.open()) as env, environment.seeded():
+        modes = render_modes(env, environment.options.get("render_mode"))
+        environment = replace(environment, render_modes=modes)
         if is_minigrid(env):
             return MiniGridWorld(environment, buckets, notes)
         grid = grid_of(env)

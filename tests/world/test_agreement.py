@@ -56,7 +56,10 @@ FAR = generate_random_map(16, 0.8, seed=1)
     [
         (lake(remapped, is_slippery=False), "disagrees with its P"),
         (lake(remapped), "disagrees with its P"),
-        (lake(paid_ten, is_slippery=False), "reward 10 and the end, where P has state 15, reward 1"),
+        (
+            lake(paid_ten, is_slippery=False),
+            "reward 10 and the end, where P has state 15, reward 1",
+        ),
         (lake(never_ending), "and the end"),
         (lake(steadier), "probabilities of action"),
         (lake(tiring, is_slippery=False), "and the end, where P"),

@@ -22,6 +22,7 @@ BINDINGS: list[BindingType] = [
     Binding("m", "edit", "Edit", tooltip="Change the maze"),
     Binding("t", "tune", "Tune", tooltip="Change any setting, or the preset"),
     Binding("d", "doctor", "Doctor", tooltip="Why it is failing, and a fix"),
+    key("E", "frames", "Frames", "Replay in the environment's own text or pictures"),
     key("v", "race", "Race", "Against another method, side by side"),
     key("x", "export", "Export", "A picture, an animation, numbers or the run"),
     key("c", "charts", "Charts", "The whole run in six curves"),

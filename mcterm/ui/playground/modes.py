@@ -3,7 +3,9 @@
 import time
 from typing import TYPE_CHECKING
 
+from mcterm.present.presenters import presenter_of
 from mcterm.run.snapshot import Snapshot
+from mcterm.ui.playground.frames import render_modes
 from mcterm.ui.text import Part
 from mcterm.words import count, figure
 from mcterm.world.maps import States
@@ -18,20 +20,31 @@ _MOVES_A_SECOND, _LONGEST_SECONDS = 10, 5
 class Replay:
     """The greedy policy, move by move. Until `begin`, it is still being worked out."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, *, in_frames: bool = False) -> None:
         self.snapshot = snapshot
+        # None is our own view, which comes first if it has anything to replay.
+        self._views: list[str | None] = [*render_modes(snapshot), None]
+        if presenter_of(snapshot.task.world).view != "charts" and not in_frames:
+            self._views.insert(0, self._views.pop())
         self.evaluation: Evaluation | None = None
         self._began = 0.0
 
     def begin(self, evaluation: "Evaluation", snapshot: Snapshot) -> None:
         self.evaluation, self.snapshot, self._began = evaluation, snapshot, time.monotonic()
 
+    @property
+    def render_mode(self) -> str | None:
+        return self._views[0]
+
+    def next_view(self) -> None:
+        self._views.append(self._views.pop(0))
+
     def skip(self) -> None:
         self._began -= _LONGEST_SECONDS
 
     @property
     def states(self) -> States:
-        if self.evaluation is None or not self.snapshot.task.world.map:
+        if self.evaluation is None or not self.snapshot.task.world.map or self.render_mode:
             return ()
         walk = self.evaluation.walk
         rate = max(_MOVES_A_SECOND, len(walk) / _LONGEST_SECONDS)
@@ -46,7 +59,8 @@ class Replay:
             move = f"  move {len(self.states) - 1:,}, enter skips" if len(self.states) else ""
             return [("evaluating", "bold $text-accent"), (move, "$text-muted")]
         style = "bold $text-success" if self.evaluation.is_optimal else "bold $text-warning"
-        return ["Verdict: ", (self.evaluation.verdict, style), ("  esc goes back", "$text-muted")]
+        keys = "  E: next view, esc: back" if len(self._views) > 1 else "  esc goes back"
+        return ["Verdict: ", (self.evaluation.verdict, style), (keys, "$text-muted")]
 
 
 class Driving:

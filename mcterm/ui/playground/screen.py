@@ -23,6 +23,7 @@ from mcterm.ui.background import outcome, tell
 from mcterm.ui.live import LiveScreen, in_order
 from mcterm.ui.maze_view import MazeView
 from mcterm.ui.playground import figures, keys
+from mcterm.ui.playground.frames import FrameView, render_modes
 from mcterm.ui.playground.inspector import Inspector
 from mcterm.ui.playground.modes import Driving, Replay
 from mcterm.ui.playground.scenes import robot_variant
@@ -44,7 +45,7 @@ class Playground(LiveScreen):
         self.workspace, self.opening = workspace, workspace.opening
         self.stage = Stage(self.opening.source.maze)
         self.mode: Replay | Driving | None = None
-        self.inspector = Inspector()
+        self.inspector, self._film = Inspector(), FrameView()
         self.cursor: Any = None
         self._heading, self._status = Heading(), Line(classes="status")
         self._figures, self._scores, self._sparkline = Lines(), Lines(id="scores"), Sparkline()
@@ -54,7 +55,8 @@ class Playground(LiveScreen):
     def compose(self) -> ComposeResult:
         self.draw(())  # so that the first frame has its title and says what is going on
         yield self._heading
-        with Horizontal():
+        yield self._film
+        with Horizontal(id="body"):
             yield self.stage
             with Vertical(id="side"):
                 yield self._figures
@@ -91,6 +93,8 @@ class Playground(LiveScreen):
         if not self.session.views:
             return None
         world = self.snapshot.task.world
+        if action == "frames":
+            return bool(render_modes(self.snapshot))
         if action in keys.FOR_MAZES:
             return world.map is not None
         return world.table is not None or action not in ("update", "layer")
@@ -131,6 +135,9 @@ class Playground(LiveScreen):
             self.refresh_bindings()
         snapshot = self.mode.snapshot if self.mode else views[0].snapshot
         states = self.mode.states if self.mode else walked(views[0])
+        render_mode = self.mode.render_mode if isinstance(self.mode, Replay) else None
+        self._film.show(snapshot, render_mode)
+        self.query_one("#body").display = render_mode is None
         self.inspector.follow(snapshot)
         self.stage.show(
             snapshot, states, cursor=self.cursor, **({"route": ()} if self.mode else {})
@@ -201,16 +208,23 @@ class Playground(LiveScreen):
         self.redraw()
 
     @work(group="evaluate", exclusive=True)
-    async def action_evaluate(self) -> None:
+    async def action_evaluate(self, in_frames: bool = False) -> None:
         if isinstance(self.mode, Replay):
             self.action_back()
             return
-        self.mode = replay = Replay(self.snapshot)
+        self.mode = replay = Replay(self.snapshot, in_frames=in_frames)
         self.redraw()
         seed = time.time_ns() % 2**32
         job = self.session.submit(lambda run: (run.evaluate(seed), Snapshot.of(run)))
         if found := await outcome(self, job):
             replay.begin(*found)
+
+    def action_frames(self) -> None:
+        if isinstance(self.mode, Replay):
+            self.mode.next_view()
+            self.redraw()
+        else:
+            self.action_evaluate(in_frames=True)
 
     def action_layer(self, name: str = "") -> None:
         """Picking the actions layer again goes through the four moves one by one."""
