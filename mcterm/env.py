@@ -41,8 +41,8 @@ class MazeEnv(gym.Env[Any, Any]):
         elif (legend, start, goal) != (None, None, None):
             raise McTermError("legend, start and goal apply only when a maze file is read")
         settings_for(physics, maze.settings)  # refuses a value that is out of range
-        self.world = maze_world(maze, Physics(**{**maze.settings, **physics}))
-        self.observation_space = Discrete(maze.tiles.size * self.world.phases)
+        self.world = maze_world(maze, Physics.of({**maze.settings, **physics}))
+        self.observation_space = Discrete(maze.tiles.size * self.world.variants)
         self.action_space = Discrete(self.world.table.actions)
         self.render_mode = render_mode
         self._state = int(self.world.table.starts[0])

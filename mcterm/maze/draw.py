@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.maze.labels import symbols
+from mcterm.maze.labels import labels
 from mcterm.maze.model import ARROWS, MOVES, Cell, Maze, Tile, wall_lines
 
 Canvas = NDArray[np.uint32]
@@ -24,30 +24,39 @@ def draw(
 ) -> str:
     """The maze with arrows along `route`, and one character of `marks` over any cell."""
     solid, floor, arrows = ("#", ".", ARROWS) if ascii_only else ("█", "·", "↑→↓←")
-    cells = symbols(maze)
-    cells[cells == ord(Tile.FLOOR.symbol)] = ord(floor if maze.walls is None else " ")
-    cells[maze.tiles == Tile.WALL] = ord(solid)
+    cells = labels(maze)
+    cells[cells == Tile.FLOOR.symbol] = floor if maze.walls is None else " "
+    cells[maze.tiles == Tile.WALL.value] = solid
     for here, there in pairwise(route):
         move = (there[0] - here[0], there[1] - here[1])
         if here != there and maze.tiles[here] in (Tile.FLOOR, Tile.MUD):
             # Wind and speed can carry the robot further than the next cell.
-            cells[here] = ord(arrows[MOVES.index(move)] if move in MOVES else "*")
+            cells[here] = arrows[MOVES.index(move)] if move in MOVES else "*"
     for cell, mark in (marks or {}).items():
-        cells[cell] = ord(mark[0])
+        cells[cell] = mark[0]
 
     if maze.walls is not None:
         strokes = ("+" * 16, "-", "|") if ascii_only else (BOX_POSTS, "─", "│")
-        insides = np.pad(cells[..., None], ((0, 0), (0, 0), (1, 1)), constant_values=ord(" "))
-        return canvas_text(thin_canvas(insides, maze.walls, *strokes))
-    # Two characters a cell look about square.
-    canvas = cells.repeat(2, axis=1)
-    canvas[:, 1::2][maze.tiles != Tile.WALL] = ord(" ")
-    return canvas_text(canvas)
+        return canvas_text(thin_canvas(cells, maze.walls, *strokes))
+    # One character and a space look about square.
+    canvas = np.pad(centred(cells, 1), ((0, 0), (0, 0), (0, 1)), constant_values=ord(" "))
+    canvas[cells == solid] = ord(solid)
+    return canvas_text(canvas.reshape(maze.rows, -1))
 
 
-def thin_canvas(cells: Canvas, walls: NDArray[np.uint8], posts: str, dash: str, bar: str) -> Canvas:
-    """The characters of `cells`, shape (rows, cols, width), with their walls between them."""
-    rows, cols, width = cells.shape
+def centred(cells: NDArray[np.str_], least: int) -> Canvas:
+    """The characters of each cell, shape (rows, cols, width), as wide as the longest needs."""
+    width = max(least, int(np.strings.str_len(cells).max()))
+    padded = np.strings.center(cells, width).astype(f"U{width}")
+    return padded.view(np.uint32).reshape(*cells.shape, width)
+
+
+def thin_canvas(
+    cells: NDArray[np.str_], walls: NDArray[np.uint8], posts: str, dash: str, bar: str
+) -> Canvas:
+    """Cells at least three characters wide, with their walls between them."""
+    insides = centred(cells, 3)
+    rows, cols, width = insides.shape
     pitch = width + 1
     across, upright = wall_lines(walls)
     arms = np.zeros((len(across), upright.shape[1]), np.uint8)
@@ -60,7 +69,7 @@ def thin_canvas(cells: Canvas, walls: NDArray[np.uint8], posts: str, dash: str, 
     canvas[1::2, ::pitch][upright] = ord(bar)
     for offset in range(width):
         canvas[::2, offset + 1 :: pitch][across] = ord(dash)
-        canvas[1::2, offset + 1 :: pitch] = cells[..., offset]
+        canvas[1::2, offset + 1 :: pitch] = insides[..., offset]
     return canvas
 
 

@@ -59,7 +59,7 @@ class Maze:
     lines: Mapping[int | str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        tidy = {
+        tidy: dict[str, object] = {
             "wind_up": _fitted(self.wind_up, self.cols),
             "wind_right": _fitted(self.wind_right, self.rows),
             "racetrack": tuple(sorted(set(self.racetrack))),

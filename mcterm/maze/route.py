@@ -1,24 +1,23 @@
-"""The shortest route through a maze, and what stands in the way of there being one."""
+"""The shortest route through a maze by its own rules, or why there is none."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.maze.model import Cell, Maze, Tile
-
-UNSEEN = -1
+from mcterm.errors import McTermError
+from mcterm.maze.model import Cell, Maze
+from mcterm.maze.tiles import Ending, Tile
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    # Fewest moves from any start to the nearest goal, never through a pit or cliff.
+    # Fewest moves from any start to a goal, with the best of luck where moves slip.
     route: list[Cell] | None
     # Where the robot can get to. A pit, cliff or goal can be entered but not crossed.
     reachable: NDArray[np.bool_]
     problems: list[str]
-    # Starts with no route, as `row * cols + col`, where some other start has one.
-    stranded: NDArray[np.intp]
+    trainable: bool = False
 
     @property
     def shortest(self) -> int | None:
@@ -26,59 +25,40 @@ class Survey:
 
 
 def survey(maze: Maze) -> Survey:
-    tiles = maze.tiles.ravel()
-    starts, is_goal = np.flatnonzero(tiles == Tile.START), tiles == Tile.GOAL
-    problems = ["no start"] * (not starts.size) + ["no goal"] * (not is_goal.any())
+    # These load SciPy, which reading a maze does not need.
+    from mcterm.maze.mechanics import moves_of, starts
+    from mcterm.routing import shortest_route
 
-    moves = maze.neighbours()
-    deadly = np.flatnonzero((tiles == Tile.PIT) | (tiles == Tile.CLIFF))
-    moves[deadly] = deadly[:, None]
-    # A block of goals counts as one place, so its far cells are not reported as out of reach.
-    goals = np.flatnonzero(is_goal)
-    from_goals = moves[goals]
-    moves[goals] = np.where(is_goal[from_goals], from_goals, goals[:, None])
-    order, came_from = _flood(moves, starts)
+    reachable = np.zeros(maze.tiles.shape, bool)
+    has_goal = bool(Ending.GOAL.value in maze.endings())
+    problems = ["no goal"] if maze.needs_goal and not has_goal else []
+    if Tile.START.value not in maze.tiles:
+        return Survey(None, reachable, ["no start", *problems])
+    try:
+        moves = moves_of(maze)
+    except McTermError as error:
+        return Survey(None, reachable, [str(error), *problems])
 
-    route, stranded = None, starts[:0]
-    arrivals = order[is_goal[order]]
-    if arrivals.size:
-        route = [divmod(cell, maze.cols) for cell in _trace(came_from, int(arrivals[0]))]
-    elif not problems:
-        problems.append("no route from a start to a goal")
-    if route and starts.size > 1:
-        # Every move can be made backwards, so one flood from the goals tests all the starts.
-        moves[goals] = from_goals
-        stranded = starts[_flood(moves, goals)[1][starts] == UNSEEN]
-        if stranded.size:
-            row, col = divmod(int(stranded[0]), maze.cols)
-            others = f" and {stranded.size - 1} more" if stranded.size > 1 else ""
-            problems.append(f"the start at {row},{col}{others} cannot reach a goal")
-    return Survey(route, (came_from != UNSEEN).reshape(maze.tiles.shape), problems, stranded)
-
-
-def _flood(
-    moves: NDArray[np.int32], sources: NDArray[np.intp]
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Breadth-first search: the cells found, nearest first, and where each was entered from."""
-    order = np.empty(len(moves), np.int32)
-    came_from = np.full(len(moves), UNSEEN, np.int32)
-    order[: sources.size] = came_from[sources] = sources
-    # Memory views index as fast as lists, without a Python object for every cell.
-    queue, parent, table = order.data, came_from.data, moves.ravel().data
-    done, found = 0, sources.size
-    while done < found:
-        cell = queue[done]
-        done += 1
-        for near in table[4 * cell : 4 * cell + 4]:
-            if parent[near] == UNSEEN:
-                parent[near] = cell
-                queue[found] = near
-                found += 1
-    return order[:found], came_from
+    nodes, reached = shortest_route(moves.after, moves.is_live, moves.starts, moves.is_goal)
+    reachable.flat[moves.cell(reached)] = True
+    _add_edges(maze, reachable)
+    if nodes is None:
+        if has_goal:
+            guards = " that avoids the guards" if Ending.CAUGHT in moves.ending[reached] else ""
+            problems.append(f"no route from a start to a goal{guards}")
+        return Survey(None, reachable, problems, trainable=not problems)
+    if left_out := starts.left_out(moves, starts.with_a_route(moves)):
+        problems.append(starts.why_left_out(left_out))
+        reachable[tuple(np.transpose(left_out))] = True
+    route = [divmod(cell, maze.cols) for cell in moves.cell(np.array(nodes)).tolist()]
+    return Survey(route, reachable, problems, trainable=True)
 
 
-def _trace(came_from: NDArray[np.int32], end: int) -> list[int]:
-    parent, cells = came_from.data, [end]
-    while parent[cells[-1]] != cells[-1]:
-        cells.append(parent[cells[-1]])
-    return cells[::-1]
+def _add_edges(maze: Maze, reachable: NDArray[np.bool_]) -> None:
+    """No move ends on a cliff, or at the back of a block of goals, yet neither is out of reach."""
+    from mcterm.routing import can_reach
+
+    tiles, reached = maze.tiles.ravel(), reachable.reshape(-1)
+    is_edge = (tiles == Tile.CLIFF.value) | (tiles == Tile.GOAL.value)
+    if (is_edge & ~reached).any():
+        reached |= can_reach(maze.neighbours(), is_edge, reached)

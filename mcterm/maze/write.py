@@ -1,7 +1,6 @@
 """A maze as text in our own format."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mcterm.maze.draw import canvas_text, thin_canvas
 from mcterm.maze.formats.comments import comment_lines
@@ -13,17 +12,11 @@ def maze_text(maze: Maze) -> str:
     """Text that reads back as exactly this maze, in the oldest format that can hold it."""
     cells = labels(maze)
     if maze.walls is not None:
-        grid = _thin(np.where(cells == Tile.FLOOR.symbol, " ", cells), maze.walls)
+        cells[cells == Tile.FLOOR.symbol] = " "
+        grid = canvas_text(thin_canvas(cells, maze.walls, "o" * 16, "-", "|"))
     elif cells.dtype == "U1":
         grid = canvas_text(cells.view(np.uint32))
     else:
         widths = np.strings.str_len(cells).max(axis=0).tolist()
         grid = "\n".join(" ".join(map(str.rjust, row.tolist(), widths)) for row in cells)
     return "\n".join([*comment_lines(maze), grid, ""])
-
-
-def _thin(cells: NDArray[np.str_], walls: NDArray[np.uint8]) -> str:
-    """Cells are three characters wide, or as wide as the longest label."""
-    width = max(3, int(np.strings.str_len(cells).max()))
-    insides = np.strings.center(cells, width).astype(f"U{width}").view(np.uint32)
-    return canvas_text(thin_canvas(insides.reshape(*walls.shape, width), walls, "o" * 16, "-", "|"))

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from mcterm.maze.model import ARROWS, SYMBOLS, Tile
+from mcterm.maze.labels import symbols
+from mcterm.maze.model import ARROWS, Tile
 from mcterm.present.blackjack import strategy_text
 from mcterm.present.plain import can_draw, maze_picture
 from mcterm.run.snapshot import Snapshot
@@ -50,7 +51,7 @@ class MapPresenter(Presenter):
 
     def fields(self, snapshot: Snapshot) -> dict[str, Any]:
         arrows = np.frombuffer(ARROWS.encode(), np.uint8)
-        tiles = np.frombuffer(SYMBOLS.encode(), np.uint8)[self.map.maze.tiles]
+        tiles = symbols(self.map.maze).astype(np.uint8)
         moves = self._by_cell(snapshot, self._moves(snapshot))
         rows = np.where(moves >= 0, arrows[moves], tiles)
         path = self.map.cells(snapshot.path).tolist()
@@ -59,7 +60,7 @@ class MapPresenter(Presenter):
     def text(self, snapshot: Snapshot, *, ascii_only: bool) -> str:
         """Where moves slip there is no one route, so the whole policy is drawn."""
         maze, table = self.map.maze, snapshot.task.world.table
-        if not can_draw(maze) or table is None or table.deterministic:
+        if not can_draw(maze) or table is None or table.deterministic or self.map.accelerations:
             route = [(row, col) for row, col in self.map.cells(snapshot.path).tolist()]
             return maze_picture(maze, route, ascii_only=ascii_only)
         arrows = ARROWS if ascii_only else "↑→↓←"
@@ -81,7 +82,7 @@ class MapPresenter(Presenter):
         last_first = slice(states) if variant is None else np.argsort(-variant[:states])
         grid = np.full(self.map.maze.tiles.shape, -1, np.int8)
         grid.flat[self.map.place[last_first]] = by_state[last_first]
-        return grid
+        return np.where(self.map.has_choice, grid, -1)
 
 
 class BlackjackPresenter(Presenter):

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from mcterm.referee.values import Discount, transitions
+from mcterm.routing import shortest_route
 from mcterm.world.table import Table
 
 
@@ -71,12 +71,8 @@ def likeliest_win(chain: Table, start: int) -> list[int] | None:
 
 def fewest_moves(table: Table) -> int | None:
     """From any start to a win, with the best of luck. None if there is no way."""
-    if not table.wins:
-        return None
-    states, width = table.next_state.shape
-    # All wins are one node, and all losses another.
-    after = np.minimum(table.next_state, states).view(np.int32)
-    after += table.next_state >= states + table.wins
-    offsets = np.minimum(np.arange(states + 3, dtype=np.int32), states) * np.int32(width)
-    graph = csr_array((np.ones(after.size), after.ravel(), offsets), shape=(states + 2,) * 2)
-    return int(dijkstra(graph, indices=table.starts, min_only=True)[states])
+    nodes = np.arange(max(table.states, table.next_state.max() + 1))
+    route, _ = shortest_route(
+        table.next_state, nodes < table.states, table.starts, table.is_win(nodes)
+    )
+    return None if route is None else len(route) - 1

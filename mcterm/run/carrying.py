@@ -11,13 +11,9 @@ def carried_over(old: ExactTask, learner: Learner, new: ExactTask) -> tuple[Floa
     """Q and counts for the states of `new`, from the same cells of `old` where it had them."""
     q = new.first_q()
     counts = np.zeros_like(q)
-    # Guards add an axis, whose first phase stands in for any that the old world lacked.
-    before, after = ((*world.shape, 1, 1)[:3] for world in (old.world, new.world))
-    rows, cols, phases = np.unravel_index(new.world.live_position, after)
-    inside = (rows < before[0]) & (cols < before[1])
-    position = np.ravel_multi_index((rows, cols, phases % before[2]), before, mode="clip")
-    state = old.world.numbers.ravel()[position]
-    found = inside & (state >= 0)
+    state = new.world.states_in(old.world)
+    if not (found := state >= 0).any():
+        return q, counts
 
     values, tried = learner.q[state[found]], learner.counts[state[found]]
     if not learner.trusts_first_values:

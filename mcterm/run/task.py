@@ -116,7 +116,9 @@ class ExactTask(Task):
 
     @property
     def has_route(self) -> bool:
-        return self.shortest is not None or self.world.map is None
+        """Whether a goal can be reached, if the world is a maze that has one."""
+        map = self.world.map
+        return self.shortest is not None or map is None or not map.maze.goals
 
     @cached_property
     def random_success(self) -> float:

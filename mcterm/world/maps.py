@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_cdt
 
 from mcterm.maze.model import MOVES, Cell, Maze, Tile
+from mcterm.maze.tiles import Ending
 from mcterm.world.table import Floats
 
 States = Sequence[int] | NDArray[np.integer[Any]]
@@ -21,6 +22,22 @@ class Map:
     maze: Maze
     # Which of MOVES each action aims for. Empty where actions are not moves, as on a racetrack.
     directions: tuple[int, ...]
+    accelerations: tuple[Cell, ...] = ()  # there, what each action adds to the velocity
+
+    @property
+    def aims(self) -> tuple[Cell, ...]:
+        """The way that each action pushes, as (down, right)."""
+        return self.accelerations or tuple(MOVES[direction] for direction in self.directions)
+
+    @property
+    def action_arrows(self) -> str:
+        return "".join("↖↑↗←·→↙↓↘"[3 * down + right + 4] for down, right in self.aims)
+
+    @property
+    def has_choice(self) -> NDArray[np.bool_]:
+        """By cell. On a jump or an exit, all actions do the same, so none deserves an arrow."""
+        is_open = ~np.isin(self.maze.tiles, (Tile.JUMP, Tile.WALL))
+        return np.asarray(is_open & (self.maze.endings() == Ending.NONE.value))
 
     @property
     def place(self) -> NDArray[np.int32]:
@@ -87,6 +104,5 @@ class Map:
         away = np.pad(~np.isin(self.maze.tiles, tiles), 1, constant_values=True)
         distance = np.asarray(distance_transform_cdt(away, metric="taxicab"), float)
         rows, cols = self.cells(np.arange(states)).T + 1
-        steps = [MOVES[direction] for direction in self.directions]
-        ahead = [distance[rows + down, cols + right] for down, right in steps]
+        ahead = [distance[rows + down, cols + right] for down, right in self.aims]
         return distance[rows, cols], np.stack(ahead, axis=1)

@@ -1,187 +1,163 @@
 """A maze, its rewards and its slip, turned into a table."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import distance_transform_cdt
 
 from mcterm.errors import McTermError
-from mcterm.maze.model import MOVES, Cell, Maze, Tile
-from mcterm.maze.route import survey
-from mcterm.world.guards import patrols
+from mcterm.maze.mechanics import moves_of, starts
+from mcterm.maze.mechanics.moves import Axis
+from mcterm.maze.model import MOVE_NAMES as MOVE_NAMES
+from mcterm.maze.model import MOVES, Cell, Maze
+from mcterm.maze.tiles import Ending, Tile
 from mcterm.world.maps import Map
-from mcterm.world.model import Ending, TableWorld, number_states
-from mcterm.world.table import Floats, Table
-
-MOVE_NAMES = ("up", "right", "down", "left")
-
-
-@dataclass(frozen=True)
-class Physics:
-    """Each reward is for a whole move: entering mud pays `mud_reward` instead of `step_reward`.
-
-    None stands for a default that keeps the shortest safe route the best one.
-    """
-
-    slip: float | None = None
-    step_reward: float | None = None
-    goal_reward: float | None = None
-    pit_reward: float | None = None
-    cliff_reward: float | None = None
-    mud_reward: float | None = None
+from mcterm.world.model import TableWorld, number_states
+from mcterm.world.rewards import Physics as Physics
+from mcterm.world.table import Table
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MazeWorld(TableWorld, Map):
-    """A world that can be drawn as a maze. Its shape is (rows, cols), then the guards' phase."""
+    """A world that can be drawn as a maze. Its shape is (rows, cols), then its `variant_axes`."""
 
     maze: Maze
     physics: Physics | None = None  # None where Gymnasium sets the rules
     directions: tuple[int, ...] = (0, 1, 2, 3)
-    patrols: NDArray[np.int32] = field(default_factory=lambda: np.empty((1, 0), np.int32))
+    accelerations: tuple[Cell, ...] = ()
+    variant_axes: tuple[Axis, ...] = ()
 
     @property
     def axes(self) -> tuple[str, ...]:
-        return ("row", "col", "phase")[: len(self.shape)]
+        return ("row", "col", *(axis.name for axis in self.variant_axes))
 
     @property
     def rules(self) -> dict[str, Any]:
-        return asdict(self.physics) if self.physics else {}
+        return self.physics.given if self.physics else {}
+
+    @property
+    def variants(self) -> int:
+        return math.prod(self.shape[2:])
 
     @property
     def phases(self) -> int:
-        return len(self.patrols)
+        return self.variants
+
+    @property
+    def patrols(self) -> NDArray[np.int32]:
+        return np.array(self.guards(0), np.int32)
+
+    def phase(self, state: int) -> int:
+        return self.variant_of(state)
 
     @cached_property
     def place(self) -> NDArray[np.int32]:
-        return self.position // self.phases if self.phases > 1 else self.position
+        return self.position // self.variants if self.variant_axes else self.position
 
     @cached_property
     def variant(self) -> NDArray[np.int32] | None:
-        return self.position % self.phases if self.phases > 1 else None
+        return self.position % self.variants if self.variant_axes else None
+
+    def sheet_of(self, variant: Any) -> Any:
+        sheet = variant * 0
+        for axis, value in self._values(variant):
+            if axis.splits_heatmap:
+                sheet = sheet * axis.size + value
+        return sheet
 
     def variant_name(self, variant: int) -> str:
-        return f"phase {variant}" if self.phases > 1 else ""
-
-    def phase(self, state: int) -> int:
-        return int(self.position[state]) % self.phases
+        return ", ".join(axis.label(int(value)) for axis, value in self._values(variant))
 
     def guards(self, state: int) -> list[Cell]:
-        return [divmod(cell, self.maze.cols) for cell in self.patrols[self.phase(state)].tolist()]
+        values = self._values(self.variant_of(state))
+        return [
+            divmod(cell, self.maze.cols) for axis, at in values for cell in axis.guard_cells(at)
+        ]
+
+    def maze_in(self, variant: int) -> Maze:
+        sheet = int(self.sheet_of(variant))
+        if sheet not in self._sheets:
+            maze = self.maze
+            for axis, value in self._values(variant):
+                maze = axis.maze_at(maze, int(value))
+            self._sheets[sheet] = maze
+        return self._sheets[sheet]
 
     def state_at(self, cell: Cell, variant: int = 0) -> int | None:
-        state = int(self.numbers[(*cell, variant)[: len(self.shape)]])
+        state = int(self.numbers[cell].flat[variant % self.variants])
         return state if state >= 0 else None
 
+    def states_in(self, other: TableWorld) -> NDArray[np.int32]:
+        states = np.full(self.table.states, -1, np.int32)
+        if not isinstance(other, MazeWorld) or self.action_names != other.action_names:
+            return states
+        rows, cols, *values = np.unravel_index(self.live_position, self.shape)
+        mine = {axis.name: (axis, at) for axis, at in zip(self.variant_axes, values, strict=True)}
+        index = [rows, cols]
+        for theirs in other.variant_axes:
+            axis, at = mine.get(theirs.name, (theirs, np.full_like(rows, theirs.first)))
+            by_label = {theirs.label(value): value for value in range(theirs.size)}
+            alike = [by_label.get(axis.label(n), n % theirs.size) for n in range(axis.size)]
+            index.append(np.array(alike)[at])
+        inside = (rows < other.maze.rows) & (cols < other.maze.cols)
+        states[inside] = other.numbers[tuple(each[inside] for each in index)]
+        return states
 
-def maze_world(maze: Maze, physics: Physics | None = None) -> MazeWorld:
-    """Build the table. With no `physics`, the maze's own settings apply."""
-    physics = physics or Physics(**maze.settings)
-    tiles = maze.tiles.ravel()
-    for tile, name in ((Tile.START, "start"), (Tile.GOAL, "goal")):
-        if tile not in tiles:
-            raise McTermError(f"the maze has no {name}; give one with --{name} ROW,COL")
-    after = maze.neighbours()
-    guards = patrols(maze, after)
-    phases = len(guards)
-    entered = tiles[after]
-    starts = np.flatnonzero(tiles == Tile.START)
-    if len(starts) > 1:
-        # An episode from there could never end, and would make every policy's return −∞.
-        starts = np.setdiff1d(starts, survey(maze).stranded, assume_unique=True)
-    if Tile.CLIFF in tiles:
-        falls = entered == Tile.CLIFF
-        after[falls] = _nearest_start(maze, starts)[after[falls]]
-    ending = np.zeros_like(tiles)
-    ending[tiles == Tile.GOAL], ending[tiles == Tile.PIT] = Ending.GOAL, Ending.PIT
-    if guards.size:
-        after, ending = _add_guards(after, ending, guards)
+    @cached_property
+    def _sheets(self) -> dict[int, Maze]:
+        return {0: self.maze}
 
-    nodes, number, live = number_states(after, ending, starts * phases)
-    position = nodes % np.int32(tiles.size * phases)
-    next_state = number[after[nodes[:live]]]
-    entered = entered[position[:live] // phases]
-    endings = ending[nodes[live:]]
-    if guards.size:
-        entered[ending[nodes][next_state] == Ending.CAUGHT] = Tile.PIT
+    def _values(self, variant: Any) -> list[tuple[Axis, Any]]:
+        values = np.unravel_index(variant, self.shape[2:]) if self.variant_axes else ()
+        return list(zip(self.variant_axes, values, strict=True))
 
-    physics = _with_defaults(physics, tiles[position[:live] // phases], len(starts))
-    move, chance = _outcomes(physics.slip or 0.0)
+
+def maze_world(maze: Maze, physics: Physics | None = None, gamma: float | None = None) -> MazeWorld:
+    """Build the table. With no `physics` or no `gamma`, the maze's own settings apply."""
+    physics = physics or Physics.of(maze.settings)
+    gamma = maze.settings.get("gamma", 1) if gamma is None else gamma
+    ruled = replace(maze, settings={**physics.given, "gamma": gamma})
+    if not ruled.has_ends:
+        name = "goal" if Tile.START.value in maze.tiles else "start"
+        endless = ", or set gamma below 1 for a task that never ends" if name == "goal" else ""
+        raise McTermError(f"the maze has no {name}; give one with --{name} ROW,COL{endless}")
+    moves = moves_of(ruled)
+    # A start that only guards cut off keeps its states, since saved runs depend on their numbers.
+    nodes, number, live = number_states(moves.after, moves.ending, moves.starts)
+    kept_starts = starts.with_a_route(moves)
+    position, endings = nodes % np.int32(len(moves.after)), moves.ending[nodes[live:]]
+
+    extra = None if moves.pays_extra is None else moves.pays_extra[nodes[:live]]
+    extra_cost = 0.0 if extra is None else -float(extra.min(axis=1, initial=0).sum())
+    tile_of_state = maze.tiles.ravel()[moves.cell(nodes[:live])]
+    physics = physics.with_defaults(tile_of_state, extra_cost, len(moves.starts))
+    reward = physics.by_tile()[moves.pays_as[nodes[:live]]]
+    move, chance = moves.outcomes(physics.slip or 0.0)
+    clock = moves.axes[-1].size if moves.axes and moves.axes[-1].is_clock else 1
     table = Table(
-        next_state=next_state,
-        reward=_tile_rewards(physics)[entered],
+        next_state=number[moves.after[nodes[:live]]],
+        reward=reward if extra is None else reward + extra,
         move=move,
-        chance=chance,
-        starts=number[starts * phases],
-        start_chance=np.full(len(starts), 1 / len(starts)),
+        chance=np.tile(chance, (1, len(move), 1)),
+        starts=number[kept_starts],
+        start_chance=np.full(len(kept_starts), 1 / len(kept_starts)),
         wins=int((endings == Ending.GOAL).sum()),
-        phase=position[:live] % np.int32(phases) if phases > 1 else None,
+        phase=position[:live] % np.int32(clock) if clock > 1 else None,
     )
-    shape = (maze.rows, maze.cols, phases) if guards.size else (maze.rows, maze.cols)
+    left_out = starts.left_out(moves, kept_starts)
     return MazeWorld(
-        table, shape, position, endings, MOVE_NAMES, maze=maze, physics=physics, patrols=guards
+        table,
+        (*maze.tiles.shape, *(axis.size for axis in moves.axes)),
+        position,
+        endings,
+        moves.action_names,
+        notes=(f"{starts.why_left_out(left_out)}, so it is left out",) if left_out else (),
+        maze=maze,
+        physics=physics,
+        directions=tuple(range(len(MOVES))) if moves.aims == MOVES else (),
+        accelerations=() if moves.aims == MOVES else moves.aims,
+        variant_axes=moves.axes,
     )
-
-
-def _nearest_start(maze: Maze, starts: NDArray[np.intp]) -> NDArray[np.int32]:
-    away = np.ones(maze.tiles.shape, bool)
-    away.flat[starts] = False
-    rows, cols = distance_transform_cdt(
-        away, metric="taxicab", return_distances=False, return_indices=True
-    )
-    return np.ravel(rows * maze.cols + cols)
-
-
-def _add_guards(
-    after: NDArray[np.int32], ending: NDArray[np.uint8], guards: NDArray[np.int32]
-) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-    """Make a node of each cell and phase, and after those, one for being caught at each."""
-    cells, phases = len(after), len(guards)
-    here = np.arange(cells)[:, None]
-    timed = np.empty((cells, phases, after.shape[1]), np.int32)
-    for phase, now in enumerate(guards):
-        next_phase = (phase + 1) % phases
-        then = guards[next_phase]
-        swapped = np.isin(here * cells + after, then.astype(np.int64) * cells + now)
-        caught = np.isin(after, then) | swapped
-        timed[:, phase] = (after + caught * cells) * phases + next_phase
-    captures = np.full(cells * phases, Ending.CAUGHT, np.uint8)
-    return timed.reshape(cells * phases, -1), np.concatenate([ending.repeat(phases), captures])
-
-
-def _with_defaults(physics: Physics, tile_of_state: NDArray[np.uint8], starts: int) -> Physics:
-    def given(value: float | None, default: float) -> float:
-        return default if value is None else value
-
-    slip = given(physics.slip, 0.0)
-    step = given(physics.step_reward, -1.0)
-    mud = given(physics.mud_reward, 5 * step if step < 0 else -1.0)
-    # No route enters a state twice, so a pit that costs more than all of them never tempts.
-    in_mud = int((tile_of_state == Tile.MUD).sum())
-    dearest_route = abs(step) * (len(tile_of_state) - in_mud + 1) + abs(mud) * in_mud
-    goal = given(physics.goal_reward, step if step < 0 else 1.0)
-    pit = -max(100.0, math.ceil((dearest_route - min(goal, 0)) / max(1 - slip, 0.1) ** 2))
-    # A fall can land on another start, which must not be a short cut.
-    cliff = given(physics.cliff_reward, -100.0 if starts == 1 else pit)
-    return Physics(slip, step, goal, given(physics.pit_reward, pit), cliff, mud)
-
-
-def _tile_rewards(physics: Physics) -> Floats:
-    special = {
-        Tile.GOAL: physics.goal_reward,
-        Tile.PIT: physics.pit_reward,
-        Tile.CLIFF: physics.cliff_reward,
-        Tile.MUD: physics.mud_reward,
-    }
-    return np.array([special.get(tile, physics.step_reward) for tile in Tile], float)
-
-
-def _outcomes(slip: float) -> tuple[NDArray[np.intp], Floats]:
-    """Each action goes straight on, or with chance `slip` to one side or the other."""
-    turns, odds = ([-1, 0, 1], [slip / 2, 1 - slip, slip / 2]) if slip else ([0], [1.0])
-    move = (np.arange(len(MOVES))[:, None] + turns) % len(MOVES)
-    return move, np.tile(odds, (1, len(MOVES), 1))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,19 +10,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import depth_first_order
 
+from mcterm.maze.tiles import Ending as Ending
 from mcterm.world.maps import Map
 from mcterm.world.table import Floats, Table
 
 if TYPE_CHECKING:  # A maze needs no Gymnasium.
     from mcterm.world.environment import Environment, Guarded
-
-
-class Ending(IntEnum):
-    NONE = 0
-    GOAL = 1
-    PIT = 2
-    CAUGHT = 3
-    OTHER = 4
 
 
 class World:
@@ -105,6 +97,10 @@ class TableWorld(World):
         state = int(numbers[observation])
         return state if state >= 0 else None
 
+    def states_in(self, other: "TableWorld") -> NDArray[np.int32]:
+        """For each live state here, the state like it in `other`, or -1."""
+        return other.numbers.ravel()[self.live_position]
+
     def ending(self, state: int) -> Ending:
         live = self.table.states
         return Ending(self.endings[state - live]) if state >= live else Ending.NONE
@@ -129,7 +125,7 @@ class TableWorld(World):
 
 
 def number_states(
-    after: NDArray[np.int32], ending: NDArray[np.uint8], starts: NDArray[np.intp]
+    after: NDArray[np.integer[Any]], ending: NDArray[np.uint8], starts: NDArray[np.integer[Any]]
 ) -> tuple[NDArray[np.int32], NDArray[np.uint32], int]:
     """Keep the nodes that can be reached from a start: live ones first, then wins, then losses.
 

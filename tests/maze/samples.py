@@ -30,7 +30,7 @@ LAKE = "S..H/.H../H..G"
 
 SAMPLES = {
     "ours": Sample("#####\n#S..#\n#.#G#\n#####\n", "mcterm", BLOCK, 3),
-    "every tile": Sample("S.~M\n#HCG\n", "mcterm", "S.~M/#HCG", 4),
+    "every tile": Sample("S.~M\n#HCG\n", "mcterm", "S.~M/#HCG", None),
     "spaces and E": Sample("#####\n#S  #\n# #E#\n#####\n", "block", BLOCK, 3),
     "A and B": Sample("█████\n█A  █\n█ █B█\n█████\n", "block", BLOCK, 3),
     "X and F": Sample("XXXXX\nXS--X\nX-XFX\nXXXXX\n", "block", BLOCK, 3),

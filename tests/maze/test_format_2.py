@@ -47,7 +47,11 @@ def test_one_file_is_a_whole_task():
     assert maze.settings == {"gamma": 0.9, "step_limit": 50, "textbook_exits": True}
     assert (maze.about, maze.wind_up, maze.goals) == ("Try it.", (0, 1, 0, -2), [(0, 3), (2, 3)])
     assert maze_text(maze) == EVERYTHING
-    assert draw(maze, ascii_only=True) == "S B a +\n> $ A -\nb ##~ G"
+    assert draw(maze, ascii_only=True).splitlines() == [
+        " S    B    a    +1",
+        " >   (-3)  A   -0.5",
+        " b   ##### ~    G",
+    ]
 
 
 @pytest.mark.parametrize(

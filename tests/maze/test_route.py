@@ -17,6 +17,11 @@ def surveyed(grid):
         ("SCG/.~.", 4, []),
         ("SHG", None, ["no route from a start to a goal"]),
         ("S#S.G", 2, ["the start at 0,0 cannot reach a goal"]),
+        (
+            "#######/#S.M.G#/#######",
+            None,
+            ["no route from a start to a goal that avoids the guards"],
+        ),
         ("..G", None, ["no start"]),
         ("...", None, ["no start", "no goal"]),
     ],
@@ -28,6 +33,10 @@ def test_survey(grid, moves, problems):
 
 def test_pits_and_goals_are_entered_but_not_crossed():
     assert surveyed(".HSGG.").reachable.tolist() == [[False, True, True, True, True, False]]
+
+
+def test_a_cliff_is_in_reach_from_its_edge():
+    assert surveyed("SC#C/.G#.").reachable.tolist() == [[True, True, False, False]] * 2
 
 
 def test_drawing_a_block_maze():

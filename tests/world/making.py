@@ -7,6 +7,7 @@ import numpy as np
 
 from mcterm.maze.generate import KINDS, generate
 from mcterm.maze.model import SYMBOLS, Maze, Tile
+from mcterm.maze.read import read_maze
 from mcterm.world.maze_world import Physics, maze_world
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -20,6 +21,11 @@ def maze(picture):
 
 def world(picture, **physics):
     return maze_world(maze(picture), Physics(**physics))
+
+
+def ruled(text):
+    """A maze in format 2, with `/` between its lines."""
+    return read_maze(f"; mcterm maze 2/{text}".replace("/", "\n").encode()).maze
 
 
 def jumble(seed, side=9, guards=0):

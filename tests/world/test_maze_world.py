@@ -94,8 +94,8 @@ def test_a_slip_pays_for_where_it_lands():
 def test_a_guard_paces_its_longer_corridor_and_turns_at_the_ends():
     made = world("S#.## ..M.. ####G")
     assert made.shape == (3, 5, 8)
-    assert [divmod(cell, 5) for [cell] in made.patrols.tolist()] == [
-        (1, col) for col in (2, 3, 4, 3, 2, 1, 0, 1)
+    assert [made.guards(made.state_at((0, 0), phase)) for phase in range(8)] == [
+        [(1, col)] for col in (2, 3, 4, 3, 2, 1, 0, 1)
     ]
 
 
@@ -118,7 +118,7 @@ def test_a_guard_s_heading_is_part_of_the_state():
 
 
 def test_two_guards_repeat_together():
-    assert world("M..# S##G M...").phases == 12
+    assert world("M..# S##G M...").variants == 12
 
 
 def test_too_many_patrols_are_refused():
