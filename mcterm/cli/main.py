@@ -20,6 +20,7 @@ from mcterm.learn.settings import SPECS, dashed
 COMMANDS = {
     "train": "train without a screen",
     "check": "say how a maze file is read and whether it can be solved",
+    "agent": "write an agent of your own to start from, or check one",
     "edit": "draw or change a maze",
     "new": "generate a maze",
     "predict": "estimate the value of a fixed policy",

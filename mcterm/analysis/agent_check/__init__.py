@@ -1,0 +1,1 @@
+"""Whether a user's agent is right: the rule that it follows, or the episode where it goes wrong."""

@@ -1,0 +1,1 @@
+"""An agent that the user wrote: loading it, reading its values, and training it."""
