@@ -35,6 +35,8 @@ from mcterm.maze.tiles import PLAIN_TILES
 # Holds the largest maze in its most wasteful form: thin walls in UTF-16.
 MAX_BYTES = 80 * 2**20
 
+# How PNG, GIF, JPEG and BMP files begin.
+_PICTURE = re.compile(rb"\x89PNG|GIF8[79]a|\xff\xd8\xff|BM.{4}\0{4}", re.DOTALL)
 # Zero-width spaces and emoji selectors, which come along when a maze is pasted.
 _INVISIBLE = re.compile("[\u200b\ufe0f]")
 
@@ -122,6 +124,11 @@ def _read_bytes(data: bytes, legend: Legend) -> Reading:
         raise too_large(f"more than {MAX_BYTES >> 20} MB")
     if data.startswith(np.lib.format.MAGIC_PREFIX):
         return _read_cells(load_npy(data), legend)
+    if _PICTURE.match(data):
+        # Pillow and SciPy are slow to import.
+        from mcterm.maze.formats.readers.picture import read_picture
+
+        return _finish(read_picture(data, legend), legend)
     text, encoding = webencodings.decode(data, "utf-8")
     if any(chr(code) in text for code in range(9)):
         if found := read_maz(data):

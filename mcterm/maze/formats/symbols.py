@@ -51,10 +51,10 @@ class SymbolGrid:
 
     def values(self, table: Mapping[str, float]) -> NDArray[np.float64]:
         """Each cell's entry in `table`, or 0 if it has none."""
-        return np.array([table.get(symbol, 0) for symbol in self.symbols], float)[self.index]
+        return np.take(np.array([table.get(each, 0) for each in self.symbols], float), self.index)
 
     def where(self, symbols: Collection[str]) -> NDArray[np.bool_]:
-        return np.array([symbol in symbols for symbol in self.symbols], bool)[self.index]
+        return np.take(np.array([each in symbols for each in self.symbols], bool), self.index)
 
     def read(
         self, family: str, usual: Meanings, legend: Legend, unsure: Collection[str] = ()

@@ -75,7 +75,7 @@ def _read_markers(frame: Frame, found: Found, legend: Legend, exact: bool) -> No
     is_arrow = (outward >= 0) & (heading > 0) & ((heading + outward) % 2 == 1)
 
     def place(index: int) -> str:
-        return frame.lines[ys[index]].place(int(xs[index]))
+        return frame.lines[int(ys[index])].place(int(xs[index]))
 
     tiles = np.where(heading - 1 == outward, Tile.GOAL, Tile.START).astype(np.uint8)
     written = np.flatnonzero(~is_arrow)

@@ -31,7 +31,7 @@ def read_wall_bits(grid: SymbolGrid) -> Found | None:
     if len(sides - {0, 15}) < 2 or bits < 3:
         return None
     numbers = grid.values(grid.numbers).astype(np.uint8)
-    found = (_agreed(numbers & 15, grid) if bits == 4 else None) or _gym_maze(numbers)
+    found = (_agreed(numbers & np.uint8(15), grid) if bits == 4 else None) or _gym_maze(numbers)
     if found and max(values) > 15:
         found.notes.append("bits above 8 are passed over")
     return found

@@ -79,7 +79,8 @@ def _records(text: str) -> tuple[NDArray[np.int64], list[int], list[Line]]:
     """The six numbers of each cell, the number of its line, and the other lines."""
     if text.count("\n") > MAX_SIDE**2 + source.MAX_LINES:
         raise source.too_large("more lines than that has cells")
-    fields, numbers, aside = [], [], []
+    fields, numbers = [], []
+    aside: list[Line] = []
     for number, line in enumerate(text.split("\n"), 1):
         if record := _RECORD.fullmatch(line):
             fields.append(" ".join(record.groups()))
