@@ -5,7 +5,6 @@ import gc
 import os
 import shlex
 import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mcterm.cli.common import BAD_INPUT, DONE, complain
@@ -19,6 +18,7 @@ from mcterm.cli.options import (
 from mcterm.errors import McTermError
 
 if TYPE_CHECKING:
+    from mcterm.session.catalogue import Catalogue
     from mcterm.session.opening import Opening
 
 
@@ -47,6 +47,7 @@ def add_app_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from mcterm.run.source import refuse_reading_options
+    from mcterm.session.catalogue import Catalogue
     from mcterm.session.opening import playing, resuming
 
     chosen = chosen_settings(args)
@@ -58,23 +59,21 @@ def execute(args: argparse.Namespace) -> int:
     if args.resume:
         refuse_reading_options(source_options(args))
         return launch(resuming(chosen), "mcterm train", args.pace)
-    return launch(
-        None, "mcterm train", args.pace, lambda n: playing(n, source_options(args), chosen)
-    )
+    return launch(None, "mcterm train", args.pace, Catalogue(source_options(args), chosen))
 
 
 def launch(
     opening: "Opening | None",
     instead: str,
     pace: float | None = None,
-    open_name: "Callable[[str], Opening] | None" = None,
+    catalogue: "Catalogue | None" = None,
 ) -> int:
     """Run the app and end the process. `instead` is the command to suggest with no terminal."""
     need_a_terminal(instead)
     gc.disable()  # until the first frame is up
     from mcterm.ui.app import McTermApp
 
-    app = McTermApp(opening, open_name, pace)
+    app = McTermApp(opening, catalogue, pace)
     if error := app.run():
         complain(error)
     if app.workspace and app.workspace.keeper and app.workspace.keeper.trouble:

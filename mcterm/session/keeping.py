@@ -34,7 +34,7 @@ class Keeper:
     """
 
     def __init__(self, opening: Opening, warn: Callable[[str], object]) -> None:
-        self._opening, self._slot, self._warn = opening, opening.slot, warn
+        self._opening, self.slot, self._warn = opening, opening.slot, warn
         # Why the latest save failed, if it did.
         self.trouble = ""
         self._saved: object = None
@@ -77,7 +77,7 @@ class Keeper:
             if self._closed:
                 return
             self._save_run(run)
-            before, self._slot, self._began_at = self._slot, Slot(), time.monotonic()
+            before, self.slot, self._began_at = self.slot, Slot(), time.monotonic()
             self._save_document(edits=True)
             self._save_run(successor)
             before.drop_edits()
@@ -97,7 +97,7 @@ class Keeper:
                     self._save_document(edits=edits)
                     if session.runs:
                         is_whole = session.borrow(self._save_run, PATIENCE)
-                    is_empty = not (self._slot.run_file or self._slot.edits or self._closed)
+                    is_empty = not (self.slot.run_file or self.slot.edits or self._closed)
                     if edits and is_empty and (session.has_started or not self._opening.edit_first):
                         self._save_opening()
             except McTermError as error:
@@ -105,10 +105,10 @@ class Keeper:
                 return f"mcterm: {error}"
             finally:
                 if not (edits or self._closed):
-                    self._slot.mark(Mark.CLOSED)
+                    self.slot.mark(Mark.CLOSED)
                 self._closed = True
-                self._slot.release()
-        if not (self._slot.run_file or self._slot.edits):
+                self.slot.release()
+        if not (self.slot.run_file or self.slot.edits):
             return None
         return f"Saved. {_RESUME}" if is_whole else f"Saved, but for the last seconds. {_RESUME}"
 
@@ -126,7 +126,7 @@ class Keeper:
 
     def _save_document(self, *, edits: bool) -> None:
         with self._writing:
-            document, slot = self._opening.document, self._slot
+            document, slot = self._opening.document, self.slot
             if document is None or self._closed:
                 return
             unsaved = maze_text(document.maze) if edits and document.dirty else None
@@ -138,13 +138,13 @@ class Keeper:
 
         with self._writing:
             state = run.identity, run.steps, run.seconds, run.changes
-            if not self._closed and (state != self._saved or not self._slot.run_file):
+            if not self._closed and (state != self._saved or not self.slot.run_file):
                 self._name_the_file()
-                save_run(run, self._slot.path_for_run(), force=True)
+                save_run(run, self.slot.path_for_run(), force=True)
                 self._saved = state
                 watched = time.monotonic() - self._began_at
                 if run.seconds >= LONG_TRAINING_SECONDS or watched >= LONG_WATCHING_SECONDS:
-                    self._slot.mark(Mark.LONG)
+                    self.slot.mark(Mark.LONG)
 
     def _save_opening(self) -> None:
         """There is no run to save yet, but `--resume` must open this world and no older one."""
@@ -152,12 +152,12 @@ class Keeper:
         self._name_the_file()
         if opening.run_file:
             with suppress(OSError):
-                atomic_write(self._slot.path_for_run(), opening.run_file.read_bytes())
+                atomic_write(self.slot.path_for_run(), opening.run_file.read_bytes())
         else:
             header = Header(opening.source, opening.settings, os.urandom(8).hex())
-            write_run(self._slot.path_for_run(), header, {})
+            write_run(self.slot.path_for_run(), header, {})
 
     def _name_the_file(self) -> None:
         """So that a resumed run still follows its maze file."""
-        if self._opening.document and not self._slot.document:
-            self._slot.keep_document(self._opening.document.facts, None)
+        if self._opening.document and not self.slot.document:
+            self.slot.keep_document(self._opening.document.facts, None)

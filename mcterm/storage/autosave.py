@@ -43,7 +43,7 @@ class Slot:
     """One app's folder. A new slot makes it when it is first written to."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder
+        self.folder = folder
         self._lock: BaseFileLock | None = None
 
     @property
@@ -75,9 +75,9 @@ class Slot:
         return self._existing(mark) is not None
 
     def mark(self, mark: Mark) -> None:
-        if self._folder:
+        if self.folder:
             with suppress(OSError):  # A mark only ranks the folder, so its loss is no news.
-                (self._folder / mark).touch(0o600)
+                (self.folder / mark).touch(0o600)
 
     def path_for_run(self) -> Path:
         return self._made() / _RUN
@@ -118,7 +118,7 @@ class Slot:
             self._lock = None
 
     def _existing(self, name: str) -> Path | None:
-        path = self._folder and self._folder / name
+        path = self.folder and self.folder / name
         return path if path and os.path.isfile(path) else None  # noqa: PTH113
 
     def _written_at(self, *names: str) -> float:
@@ -129,28 +129,28 @@ class Slot:
             return 0
 
     def _made(self) -> Path:
-        if self._folder is None or not os.path.isdir(self._folder):  # noqa: PTH112
+        if self.folder is None or not os.path.isdir(self.folder):  # noqa: PTH112
             self.release()
             with _explained():
                 autosave_folder().mkdir(0o700, parents=True, exist_ok=True)
                 with _alone():
                     stamp = time.strftime("%Y%m%d-%H%M%S-")
-                    self._folder = Path(tempfile.mkdtemp(prefix=stamp, dir=autosave_folder()))
+                    self.folder = Path(tempfile.mkdtemp(prefix=stamp, dir=autosave_folder()))
                     self.mark(Mark.BEGUN)
                     self._take()
                     _prune()
-        return self._folder
+        return self.folder
 
     def _take(self) -> bool:
         """Lock the folder, unless a living app has."""
-        assert self._folder is not None
-        lock = _lock_on(self._folder)
+        assert self.folder is not None
+        lock = _lock_on(self.folder)
         try:
             lock.acquire(blocking=False)
         except TimeoutError:
             return False
         self._lock = lock
-        for leftover in leftovers(self._folder):
+        for leftover in leftovers(self.folder):
             leftover.unlink()
         return True
 
@@ -210,12 +210,12 @@ def _prune() -> None:
     room = dict(KEPT)
     for slot in _newest_first():
         with suppress(OSError):
-            if slot._folder and not slot._is_living():
+            if slot.folder and not slot._is_living():
                 marks = filter(slot.has, (Mark.LONG, Mark.REPLACED))
                 kind = "edits" if slot.edits else next(marks, "brief")
                 room[kind] -= 1
                 if room[kind] < 0:
-                    shutil.rmtree(slot._folder)
+                    shutil.rmtree(slot.folder)
 
 
 def _lock_on(folder: Path) -> "BaseFileLock":

@@ -13,8 +13,8 @@ from textual.screen import ModalScreen, Screen
 
 from mcterm.errors import McTermError
 from mcterm.maze.model import Maze
-from mcterm.session.catalogue import ago
-from mcterm.session.opening import Opening, playing
+from mcterm.session.catalogue import Catalogue, ago
+from mcterm.session.opening import Opening
 from mcterm.session.preferences import remember, remembered
 from mcterm.session.threads import in_thread
 from mcterm.session.workspace import Workspace
@@ -25,9 +25,9 @@ from mcterm.ui.background import outcome, tell
 from mcterm.ui.dialogs import Choice, ChoiceDialog
 from mcterm.ui.editor.saving import confirm_quit, save
 from mcterm.ui.help import Help, keys_of
+from mcterm.ui.home import Home
 from mcterm.ui.live import LiveScreen
 from mcterm.ui.look import LookApp
-from mcterm.ui.picker import Picker
 from mcterm.ui.playground.screen import Playground
 from mcterm.ui.styles import STYLESHEET
 
@@ -35,7 +35,7 @@ AUTOSAVE_SECONDS, RELOAD_SECONDS = 15, 0.4
 
 
 class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
-    """With no `opening` it offers a picker, which hands what was picked to `open_name`.
+    """With no `opening` it begins at the home screen.
 
     It exits with the error, if one kept the world from opening. Screens that load the learner
     are imported when they are first wanted, so that the first frame does not wait for Numba.
@@ -51,13 +51,13 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
     def __init__(
         self,
         opening: Opening | None,
-        open_name: Callable[[str], Opening] | None = None,
+        catalogue: Catalogue | None = None,
         pace: float | None = None,
     ) -> None:
         super().__init__()
         # Every NumPy call gives up the GIL, and by default would wait 5 ms to get it back.
         sys.setswitchinterval(2e-4)
-        self._opening, self._open_name, self._pace = opening, open_name, pace
+        self._opening, self._catalogue, self._pace = opening, catalogue or Catalogue(), pace
         self.workspace: Workspace | None = None
         if (theme := remembered("theme")) in self.available_themes:
             self.theme = theme
@@ -72,7 +72,7 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
         self.set_interval(AUTOSAVE_SECONDS, lambda: self.workspace and self.workspace.autosave())
         self.set_interval(RELOAD_SECONDS, self._poll)
         if self._opening is None:
-            self._pick()
+            self._go_home()
         else:
             self._open(self._opening)
 
@@ -142,11 +142,11 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
             self._close_screens()
             workspace.drop_session()
             self._edit()
-        elif workspace.has_edits or self._open_name is None:
+        elif workspace.has_edits or workspace.opening is self._opening:
             self.exit(error, return_code=int(workspace.has_edits))
         else:
             self._close()
-            self._pick()
+            self._go_home()
         tell(self.screen, str(error), "error")
 
     @on(messages.EditMaze)
@@ -165,17 +165,31 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
             self.push_screen(Playground(workspace))
 
     @on(messages.OpenWorld)
-    @work(group="open")
-    async def _pick(self) -> None:
-        self._open_name = self._open_name or (lambda name: playing(name, {}, {}))
-        picked = await self.push_screen_wait(Picker(self._open_name))
-        if self.workspace is None:
-            self._open(picked) if picked else self.exit()
+    def _go_home(self) -> None:
+        keeper = self.workspace.keeper if self.workspace else None
+        own = keeper.slot if keeper else None
+        self.push_screen(Home(self._catalogue, can_go_back=bool(self.workspace), own=own))
+
+    @on(messages.Picked)
+    def _pick(self, message: messages.Picked) -> None:
+        self.screen.run_worker(self._switch_to(message.choice), group=ASKING, exclusive=True)
+
+    async def _switch_to(self, choice: str | Callable[[], Opening]) -> None:
+        if isinstance(choice, str):
+            picked = await self._open_named(choice)
+        else:
+            picked = await outcome(self.screen, in_thread(choice))
         # Only making an environment shows that it exists, so try before closing this run.
-        elif picked and (
-            picked.source.maze or await outcome(self.screen, in_thread(picked.open_run))
+        if picked and (
+            picked.source.maze
+            or not self.workspace
+            or await outcome(self.screen, in_thread(picked.open_run))
         ):
-            confirm_quit(self, self.workspace.document, lambda: self._open(picked), "go on")
+            document = self.workspace.document if self.workspace else None
+            confirm_quit(self, document, lambda: self.call_later(self._open, picked), "go on")
+
+    async def _open_named(self, name: str) -> Opening | None:
+        return await outcome(self.screen, in_thread(lambda: self._catalogue.named(name)))
 
     @on(messages.SaveMaze)
     @work(group="save")

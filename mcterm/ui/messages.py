@@ -1,11 +1,13 @@
 """What screens ask of the app, which alone knows every screen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from textual.message import Message
 
 from mcterm.errors import McTermError
 from mcterm.learn.memory import Played
+from mcterm.session.opening import Opening
 
 
 class OpenWorld(Message):
@@ -43,6 +45,13 @@ class Export(Message):
 @dataclass
 class ShowUpdate(Message):
     driven: Played | None = None
+
+
+@dataclass
+class Picked(Message):
+    """A world's name, or else the way to open it."""
+
+    choice: str | Callable[[], Opening]
 
 
 @dataclass
