@@ -38,8 +38,8 @@ _WORDMARK = (
 )
 _DEMONSTRATION = "contest"
 _INVITATION = (
-    "The robot has no map. It tries moves, and learns what each cell is worth from how its "
-    "episodes end. Press enter to take over, and put walls in its way."
+    "The robot has no map, and learns from how its episodes end. "
+    "Press enter, and put walls in its way."
 )
 # The user's other files come after the bundled worlds, so that those stay in view.
 _FILES_FIRST = 4

@@ -40,6 +40,17 @@ class User:
         self.app.focused.value = text
         await self.press("enter")
 
+    async def highlights(self, label):
+        """Go down the home screen's list to an entry."""
+        options = self.app.screen.query_one("OptionList")
+
+        def places():
+            return [n for n, each in enumerate(options.options) if label in str(each.prompt)]
+
+        await self.waits_until(places)
+        options.highlighted = places()[-1]
+        await self.pilot.pause()
+
     async def waits_until(self, condition):
         deadline = time.monotonic() + PATIENCE
         while not condition():
