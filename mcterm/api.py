@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from mcterm.analysis import comparison, prediction
+from mcterm.analysis.doctor import Finding, diagnose
 from mcterm.errors import McTermError
 from mcterm.maze.model import Maze
-from mcterm.run.run import Run
+from mcterm.present.exporting import export
+from mcterm.run import run as core
 from mcterm.run.source import (
     READING_OPTIONS,
     Source,
@@ -19,10 +21,28 @@ from mcterm.run.source import (
     source_of_environment,
 )
 from mcterm.storage.runfile import is_run_file, read_header
-from mcterm.storage.saving import load_run
+from mcterm.storage.saving import load_run, save_run
 
 WorldName = str | os.PathLike[str] | Maze
 _MANY = (list, tuple, range, np.ndarray)
+
+
+class Run(core.Run):
+    """A run, with what the rest of the program can do for it."""
+
+    def diagnose(self) -> list[Finding]:
+        """Why it is failing. The finding to act on comes first."""
+        return diagnose(self)
+
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Without `force`, only an earlier save of this same run is replaced."""
+        save_run(self, path, force=force)
+
+    def export(
+        self, path: str | os.PathLike[str], what: str = "picture", *, force: bool = False
+    ) -> None:
+        """Write a "picture" as .png or .gif, or "q" or "history" as .npy or .csv."""
+        export(self, what, Path(path), force=force)
 
 
 def open_run(world: WorldName, **options: Any) -> Run:
@@ -33,7 +53,7 @@ def open_run(world: WorldName, **options: Any) -> Run:
         return Run(source, source.settings(chosen), initial_q)
     if initial_q is not None:
         raise McTermError("initial-q cannot change once a run has begun")
-    run = load_run(world)
+    run = load_run(world, Run)
     run.retune(run.settings.changed(_opened_again(options)))
     return run
 

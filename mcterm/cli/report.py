@@ -49,7 +49,7 @@ def execute(args: argparse.Namespace) -> int:
         train_with_progress(run, args)
         # At first, only the values along the route are right. Best return cannot lose the route.
         if run.stop == Stop.OPTIMAL and run.task.settings.update == "best":
-            more = run.settled_by(run.steps) - run.steps
+            more = run.settled_by(run.work) - run.work
             train_with_progress(run, argparse.Namespace(episodes=None, seconds=None, steps=more))
     for number, (what, path) in enumerate(files):
         with progress_bar() as show:

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
+from mcterm.analysis.doctor import diagnose
 from mcterm.cli.common import is_ascii_only, listing
 from mcterm.errors import printable
 from mcterm.learn.settings import flags
 from mcterm.present.presenters import presenter_of
+from mcterm.present.rules import rules_in_force, spent
 from mcterm.run.evaluation import Score
 from mcterm.run.run import Run, Stop
 from mcterm.run.snapshot import Snapshot
@@ -19,7 +21,7 @@ from mcterm.words import aligned, brief, count, figure
 
 def fields(run: Run) -> dict[str, Any]:
     task, greedy, evaluation = run.task, run.showing(), run.evaluate()
-    best, tally = task.referee and task.referee.best, run.learner.tally
+    best, totals = task.referee and task.referee.best, run.learner.totals
     found: dict[str, Any] = {
         "settings": asdict(task.settings) | task.world.rules,
         "method": run.method,
@@ -30,9 +32,8 @@ def fields(run: Run) -> dict[str, Any]:
         "steps": run.steps,
         "seconds": run.seconds,
         "states": run.learner.states,
-        "stalls": int(tally["stalls"]),
-        "rollbacks": int(tally["rollbacks"]),
-        "greedy_steps": greedy and greedy.steps,
+        **{name: getattr(totals, name) for name in ("placed", "backups", "stalls", "rollbacks")},
+        "greedy_steps": greedy.steps if greedy else evaluation.certain_steps,
         "optimal_steps": task.optimal_steps,
         "greedy_return": greedy and greedy.mean_return,
         "optimal_return": best and best.mean_return,
@@ -43,29 +44,38 @@ def fields(run: Run) -> dict[str, Any]:
             "random": _score(evaluation.random),
             "optimal": {"success": evaluation.optimal_success, "return": evaluation.optimal_return},
         },
-        "findings": [finding._asdict() for finding in run.diagnose()],
+        "notes": task.world.notes,
+        "findings": [finding._asdict() for finding in diagnose(run)],
     }
     return found | presenter_of(task.world).fields(_with_path(run))
 
 
 def text(name: str, run: Run) -> str:
-    task, evaluation, tally = run.task, run.evaluate(), run.learner.tally
+    task, evaluation, totals = run.task, run.evaluate(), run.learner.totals
     world, greedy = task.world, run.showing()
-    rate = f", {brief(run.steps / run.seconds)} a second" if run.seconds > 0.05 else ""
-    spent = f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}"
-    facts = [
+    rate = f", {brief(run.work / run.seconds)} a second" if run.seconds > 0.05 else ""
+    rules = rules_in_force(task)
+    facts = [("rules", ", ".join(rules))] if rules else []
+    facts += [("note", note) for note in world.notes]
+    facts += [
         ("method", run.method),
-        ("trained", f"{spent} in {figure(run.seconds, 2)} s{rate}"),
+        ("trained", f"{spent(run)} in {figure(run.seconds, 2)} s{rate}"),
         ("stopped", why_stopped(run)),
     ]
     if task.has_route:
         facts.append(("greedy", evaluation.verdict))
     if greedy and task.referee and task.has_route:
         best = task.referee.best.mean_return
-        facts.append(("return", f"{figure(greedy.mean_return)}, against {figure(best)} at best"))
+        limit = ", with no time limit" if world.time_limit else ""
+        earned = f"{figure(greedy.mean_return)}, against {figure(best)} at best{limit}"
+        facts.append(("return", earned))
     if world.table is None:
         facts.append(("states", f"{run.learner.states:,} met"))
-    facts += [(noun, f"{tally[noun]:,}") for noun in ("stalls", "rollbacks") if tally[noun]]
+    if totals.placed:
+        facts.append(("placed", f"{count(totals.placed, 'episode')} began away from the start"))
+    others = {"stalls": totals.stalls, "rollbacks": totals.rollbacks}
+    others["backups"] = totals.backups if totals.steps else 0
+    facts += [(noun, f"{number:,}") for noun, number in others.items() if number]
 
     title = world.map.maze.title if world.map else ""
     parts = [listing(f"{name}: {title}" if title else name, facts)]
@@ -78,14 +88,13 @@ def text(name: str, run: Run) -> str:
 
 def _with_path(run: Run) -> Snapshot:
     """The screen hides the route of a policy that is still lost, but a summary gives it."""
-    showing = run.showing()
-    return replace(Snapshot.of(run), path=showing.path if showing and run.task.world.map else [])
+    return replace(Snapshot.of(run), path=run.path_states if run.task.world.map else [])
 
 
 def _findings(name: str, run: Run) -> Iterator[str]:
     """Findings often share a fix, which is then given once."""
     given, is_saved = [], is_run_file(name)
-    for finding in run.diagnose():
+    for finding in diagnose(run):
         lines = [f"{finding.title}.", *textwrap.wrap(finding.evidence, 76)]
         if finding.fix in given:
             lines.append("The same fix applies.")
@@ -103,9 +112,10 @@ def _findings(name: str, run: Run) -> Iterator[str]:
 def why_stopped(run: Run) -> str:
     if not run.task.has_route:
         return f"there is no route: {run.task.why_no_route.lower()}"
+    limit = f"{brief(run.step_allowance)} {run.learner.work_unit}s"
     return {
         Stop.OPTIMAL: "the referee found the greedy policy optimal",
-        Stop.LIMIT: f"not solved by the limit of {brief(run.step_allowance)} steps",
+        Stop.LIMIT: f"not solved by the limit of {limit}",
         Stop.INTERRUPTED: "interrupted",
     }.get(run.stop or Stop.BUDGET, "the budget is spent")
 

@@ -63,24 +63,25 @@ def train_with_progress(
     run: "Run", args: argparse.Namespace, between: Callable[[], object] = bool
 ) -> None:
     """`between` is called between batches, and stops the run by returning True."""
+    from mcterm.present.rules import spent
     from mcterm.words import brief
 
-    budgets = {"episodes": args.episodes, "seconds": args.seconds, "steps": args.steps}
+    budgets = {"episodes": args.episodes, "seconds": args.seconds, "work": args.steps}
     spending = {name: amount for name, amount in budgets.items() if amount}
-    spending = spending or {"steps": run.step_allowance}
+    spending = spending or {"work": run.step_allowance}
     before = {name: getattr(run, name) for name in spending}
 
     def caption() -> str:
-        rate = run.steps / max(run.seconds, 1e-9)
-        return f"{brief(run.episodes)} episodes, {brief(run.steps)} steps, {brief(rate)} a second"
+        rate = run.work / max(run.seconds, 1e-9)
+        return f"{spent(run)}, {brief(rate)} a second"
 
     def progress() -> object:
         show(max((getattr(run, n) - before[n]) / total for n, total in spending.items()), caption)
         return between()
 
     with progress_bar() as show:
-        show(0, lambda: "compiling the learner (slow only the first time)")
-        run.train(**budgets, progress=progress)
+        show(0, lambda: "starting")
+        run.train(args.episodes, args.seconds, args.steps, progress=progress)
 
 
 @contextmanager

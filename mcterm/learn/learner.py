@@ -28,6 +28,8 @@ STALE_WEIGHT = 5
 class Learner(ABC):
     # If not, the Q of a pair with no return is a guess that any tried pair overrules.
     trusts_first_values = True
+    # What `work` and `episodes` count. A planner takes no steps, and has backups and sweeps.
+    work_unit, episode_unit = "step", "episode"
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings  # resolved
@@ -112,6 +114,11 @@ class Learner(ABC):
     @property
     def steps(self) -> int:
         return int(self.running_totals.steps)
+
+    @property
+    def work(self) -> int:
+        """What budgets, the pace and the history are measured in."""
+        return self.steps
 
     @property
     def recent(self) -> NDArray[np.void]:

@@ -76,3 +76,9 @@ class Played:
     trace: Floats | None = None  # see Episode; NaN where nothing was learned
     activity: str = ACTIVITIES[EXPLORING]
     explores_from: int = 0  # the moves before this one retraced a known way
+
+    def counted_updates(self) -> tuple[bool, bool]:
+        """Whether any visit counted, and whether any that did changed Q or gave it a value."""
+        assert self.trace is not None
+        _, before, after, count = self.trace[~np.isnan(self.trace[:, 1])].T
+        return len(count) > 0, bool(((before != after) | (count == 1)).any())

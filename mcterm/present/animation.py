@@ -19,6 +19,7 @@ from mcterm.present.presenters import presenter_of
 from mcterm.run.run import Run
 from mcterm.run.snapshot import Snapshot
 from mcterm.words import brief, count, figure
+from mcterm.world.maps import States
 
 SCENES = 12
 _DPI, _WIDTH, _CURVE_HEIGHT = 90, 7, 1.5
@@ -31,7 +32,7 @@ _ROBOT, _TRAIL = "#ff2d95", "#ff8fc7"
 class Scene(NamedTuple):
     snapshot: Snapshot
     caption: str
-    states: NDArray[np.integer[Any]] | list[int]  # the walk, if there is one to show
+    states: States  # the walk, if there is one to show
     is_placed: bool = False
 
 
@@ -39,7 +40,7 @@ def animation(run: Run) -> bytes:
     """The run is played again from its seed, so what was changed by hand is not shown."""
     again = Run(run.task.source, run.settings)
     is_same = not (run.changes or run.has_prior)
-    story = run if is_same else Run(run.task.source, run.settings).train(steps=run.steps)
+    story = run if is_same else Run(run.task.source, run.settings).train(steps=run.work)
     final = Snapshot.of(story)
     method = run.method if is_same else f"{run.method}, begun afresh"
     scenes = [*_scenes(again, _moments(final)), _last_scene(final)]
@@ -82,9 +83,9 @@ def _moments(final: Snapshot) -> list[int]:
 
 def _scenes(run: Run, moments: list[int]) -> Iterator[Scene]:
     for steps in moments:
-        if steps < run.steps:
+        if steps < run.work:
             continue
-        before = Snapshot.of(run.train(steps=steps - run.steps))
+        before = Snapshot.of(run.train(steps=steps - run.work))
         played = run.train(episodes=1).learner.last_episode()
         caption = f"Episode {run.episodes:,}"
         if played is None or not run.task.world.map:
@@ -123,7 +124,8 @@ def _backdrop(
     assert paint is not None
     detail = f"{method}\n{scene.caption}"
     page = paper.page(snapshot.task.source.title, detail, _WIDTH, high + _CURVE_HEIGHT)
-    above, below = page.subfigures(2, 1, height_ratios=(high, _CURVE_HEIGHT))
+    parts: Any = page.subfigures(2, 1, height_ratios=(high, _CURVE_HEIGHT))
+    above, below = parts
     paint(above, snapshot, scale)
     if not np.isnan(progress.values).all():
         title = f"{progress.title}, against steps"

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from mcterm.learn.memory import CUT_OFF, LOST, STALLED, TERMINATED, Played
 from mcterm.learn.rules import UPDATES
 from mcterm.learn.settings import Settings
@@ -30,15 +28,8 @@ def after_the_episode(settings: Settings, played: Played) -> str:
     return f"{ending}. {why}, so nothing changes."
 
 
-def counted_updates(played: Played) -> tuple[bool, bool]:
-    """Whether any visit counted, and whether any that did changed Q or gave it its first value."""
-    assert played.trace is not None
-    _, before, after, count = played.trace[~np.isnan(played.trace[:, 1])].T
-    return len(count) > 0, bool(((before != after) | (count == 1)).any())
-
-
 def after_the_update(played: Played) -> str:
-    has_counted, is_news = counted_updates(played)
+    has_counted, is_news = played.counted_updates()
     if has_counted and not is_news:
         return "Nothing changed: all this was learned already. Reset the run to see it learn."
     return "That is the whole update. n plays another episode."

@@ -13,9 +13,10 @@ from matplotlib.ticker import FuncFormatter
 from mcterm.present import paper
 from mcterm.present.charts import CHARTS, Curve, curve
 from mcterm.present.presenters import presenter_of
+from mcterm.present.rules import spent
 from mcterm.run.run import Run
 from mcterm.run.snapshot import Snapshot
-from mcterm.words import brief, count
+from mcterm.words import brief
 
 
 def still(run: Run, dpi: int = 150) -> bytes:
@@ -23,9 +24,8 @@ def still(run: Run, dpi: int = 150) -> bytes:
     paint, title = presenter.painter(), run.task.source.title
     curves = [curve(snapshot, name) for name in CHARTS]
     curves = [drawn for drawn in curves if not np.isnan(drawn.values).all()]
-    spent = f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}"
     verdict = run.evaluate().verdict if run.task.has_route else "there is no route"
-    detail = f"{run.method} · {spent} · seed {run.settings.seed}\nGreedy policy: {verdict}"
+    detail = f"{run.method} · {spent(run)} · seed {run.settings.seed}\nGreedy policy: {verdict}"
     with style.context(paper.STYLE):
         if paint is None:
             page = paper.page(title, detail, 11, 2.6 * max(1, -(-len(curves) // 3)), paper.FOOTER)

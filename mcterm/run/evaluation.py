@@ -42,6 +42,14 @@ class Evaluation:
     optimal_return: float | None = None
     optimal_success: float | None = None
 
+    @property
+    def certain_steps(self) -> float | None:
+        """The moves of the greedy policy, if every episode that was tried won in as many."""
+        if not (self.greedy and self.greedy.success and self.greedy.success.value == 1):
+            return None
+        length = self.greedy.length
+        return length.value if length.low == length.high else None
+
     def table(self) -> list[list[str]]:
         """Rows of text, the first being the headings."""
         if self.greedy is None or self.random is None:
@@ -151,7 +159,8 @@ def _stepped(task: Task, learner: Learner, seed: int) -> Evaluation:
         return at_random(state) if state is None else policy[state]
 
     def sampled(act: Any) -> tuple[list[Any], Score]:
-        trials, moves = [], 0
+        trials: list[Any] = []
+        moves = 0
         while len(trials) < STEPPED_EPISODES and (len(trials) < 2 or moves < STEPPED_STEPS):
             trials.append(world.try_out(act, task.settings.step_limit, None if trials else seed))
             moves += trials[-1].moves

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from mcterm.learn.learner import Learner
 from mcterm.learn.memory import record_type
-from mcterm.referee.marking import Showing
+from mcterm.run.greedy import Greedy
 from mcterm.run.task import ExactTask, Task
 from mcterm.world.table import Floats
 
 COLUMNS = {
-    "steps": "environment steps so far",
-    "episodes": "episodes so far",
+    "steps": "environment steps so far, or a planner's backups",
+    "episodes": "episodes so far, or a planner's sweeps",
     "length": "mean length of the episodes from the start since the last row",
     "return": "their mean return",
     "success": "the share of them that reached a goal",
@@ -27,11 +27,13 @@ COLUMNS = {
     "error": "root mean square of Q − Q* over all pairs, tried or not",
     "gap": "mean distance between first-visit and every-visit estimates",
     "epsilon": "ε",
+    "won_length": "mean length of those episodes from the start that reached a goal",
+    "greedy_steps": "moves that the greedy policy takes to a goal, or their mean",
+    "greedy_success": "the chance that the greedy policy reaches a goal",
 }
 # The totals make the next row's means.
-_TOTALS = ("start_episodes", "start_steps", "start_return", "start_wins")
+_TOTALS = ("start_episodes", "start_steps", "start_return", "start_wins", "start_win_steps")
 ROW = record_type("", " ".join([*COLUMNS, *_TOTALS]))
-
 SAMPLED_STATES = 1024
 # Each change by hand begins a close series of marks, so old ones are thinned past this many.
 MOST_ROWS = 4000
@@ -75,25 +77,24 @@ class History:
             return steps + max(1, table.states // 8, age // 20)
         return steps + max(table.states * min(4 + table.states // 4, 4000), age // 6)
 
-    def add(
-        self, learner: Learner, task: ExactTask | None, showing: Showing | None, optimal: bool
-    ) -> None:
-        tally, nan = learner.tally, np.nan
-        totals = [float(tally[name]) for name in _TOTALS]
+    def add(self, learner: Learner, task: ExactTask | None, greedy: Greedy) -> None:
+        now, nan = learner.totals, np.nan
+        totals = [float(getattr(now, name)) for name in _TOTALS]
         before = self._rows[-1][len(COLUMNS) :] if self._rows else [0.0] * len(totals)
-        begun, *sums = (now - then for now, then in zip(totals, before, strict=True))
-        length, earned, success = (total / begun if begun else nan for total in sums)
-        if not (self._task.exact or tally["wins"]):
+        begun, moves, earned, wins, won_moves = np.subtract(totals, before).tolist()
+        length, earned, success = (each / begun if begun else nan for each in (moves, earned, wins))
+        table = self._task.world.table
+        if not (table.wins if table else now.wins):
             success = nan
         if task and task.potential is not None:
             # Shaping moves every whole return by the same amount, which charts are better without.
-            table = task.world.table
-            earned += float(task.potential[table.starts] @ table.start_chance)
+            earned += float(task.potential[task.world.table.starts] @ task.world.table.start_chance)
         coverage, error, _ = self.accuracy(learner, task)
-        greedy_return = showing.mean_return if showing else nan
         self._rows.append((
-            learner.steps, learner.episodes, length, earned, success, greedy_return, optimal,
-            coverage, error, learner.visit_gap, learner.epsilon, *totals,
+            learner.work, learner.episodes, length, earned, success,
+            greedy.mean_return, greedy.is_optimal, coverage, error, learner.visit_gap,
+            learner.epsilon, won_moves / wins if wins else nan, greedy.steps, greedy.success,
+            *totals,
         ))  # fmt: skip
         if len(self._rows) > MOST_ROWS:
             del self._rows[1 : MOST_ROWS // 2 : 2]

@@ -2,10 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,18 +14,15 @@ from mcterm.learn.making import kind_of_learner
 from mcterm.learn.memory import Played
 from mcterm.learn.method import NEVER
 from mcterm.learn.settings import SPECS, Settings, dashed, spelled
-from mcterm.present.explaining import counted_updates
 from mcterm.referee.marking import Showing
 from mcterm.run.carrying import carried_over
 from mcterm.run.evaluation import Evaluation, evaluate
+from mcterm.run.greedy import Greedy, judge
 from mcterm.run.history import COLUMNS, History
 from mcterm.run.setting_up import have_same_returns, make_task, new_learner
 from mcterm.run.source import Source
 from mcterm.run.task import ExactTask
 from mcterm.world.table import Floats
-
-if TYPE_CHECKING:
-    from mcterm.analysis.doctor import Finding
 
 # Long enough that Python's share is nothing, short enough that a pause or a quit feels instant.
 BATCH_SECONDS = 0.025
@@ -86,7 +82,7 @@ class Run:
         *,
         until_optimal: bool = False,
         progress: Callable[[], object] | None = None,
-    ) -> "Run":
+    ) -> Self:
         """Spend that much more, or with no budget go on until optimal or `step_allowance`.
 
         `until_optimal` makes a budget only a limit. `progress` is called between batches, and
@@ -103,13 +99,13 @@ class Run:
             self.stop = Stop.OPTIMAL
             return self
         steps = self.step_allowance if unlimited else steps
-        last_step = NEVER if steps is None else self.steps + int(steps)
+        last_step = NEVER if steps is None else self.work + int(steps)
         last_episode = NEVER if episodes is None else self.episodes + int(episodes)
         deadline = np.inf if seconds is None else self.seconds + seconds
         self.stop = Stop.INTERRUPTED  # which stands if an exception, such as Ctrl-C, ends the loop
         if seconds is not None and not until_optimal:
             self.compile()
-        while self.steps < last_step and self.episodes < last_episode and self.seconds < deadline:
+        while self.work < last_step and self.episodes < last_episode and self.seconds < deadline:
             if self.advance(last_step, last_episode, deadline - self.seconds) and until_optimal:
                 self.stop = Stop.OPTIMAL
                 return self
@@ -129,12 +125,12 @@ class Run:
         self, last_step: int = NEVER, last_episode: int = NEVER, seconds: float = BATCH_SECONDS
     ) -> bool:
         """Train one short batch. Returns whether it ended on a mark with an optimal policy."""
-        began, first_step = time.perf_counter(), self.steps
+        began, first_step = time.perf_counter(), self.work
         batch = max(1, int(self._batch * min(1, seconds / BATCH_SECONDS)))
         last_step = min(last_step, self.log.next_mark, first_step + batch)
         self.learner.train(last_step, last_episode, min(seconds, BATCH_SECONDS))
-        if self.steps >= first_step + batch:
-            rate = (self.steps - first_step) / (time.perf_counter() - began + 1e-9)
+        if self.work >= first_step + batch:
+            rate = (self.work - first_step) / (time.perf_counter() - began + 1e-9)
             self._batch = int(min(rate * BATCH_SECONDS, 16 * self._batch)) + 1
         optimal = self.mark()
         self.seconds += time.perf_counter() - began
@@ -142,20 +138,23 @@ class Run:
 
     def mark(self) -> bool:
         """Add to the history if a mark is due."""
-        if self.steps < self.log.next_mark:
+        if self.work < self.log.next_mark:
             return False
         exact = self.exact
-        worth_a_look = exact and not self.learner.has_no_idea(exact.world.table.starts)
-        showing = self.showing() if worth_a_look else None
-        optimal = self.task.is_optimal(showing)
-        self.log.add(self.learner, exact, showing, optimal)
-        return optimal
+        is_a_guess = exact and self.learner.has_no_idea(exact.world.table.starts)
+        greedy = Greedy() if is_a_guess else self.greedy()
+        self.log.add(self.learner, exact, greedy)
+        return greedy.is_optimal
 
-    def retune(self, settings: Settings, source: Source | None = None) -> None:
+    def retune(self, settings: Settings | Mapping[str, Any], source: Source | None = None) -> None:
         """Go on with other settings or an edited maze, keeping what was learned.
 
-        If it raises McTermError, nothing has changed.
+        A mapping names the settings to change. If this raises McTermError, nothing has changed.
         """
+        if isinstance(settings, Mapping):
+            settings = self.settings.changed(settings)
+        elif not isinstance(settings, Settings):
+            raise McTermError(f"retune takes settings or a dict of changes, not {settings!r}")
         differences = settings.differences(self.settings)
         for name in differences:
             if SPECS[name].restarts:
@@ -173,7 +172,7 @@ class Run:
             learner.carry_on(self.learner, counts)
             self.learner = learner
         self.settings, self.task = settings, task
-        edits = ["maze edited"] * (source != old.source)
+        edits = ["maze edited"] if source != old.source else []
         self.note(", ".join(edits + [f"{dashed(n)} {spelled(v)}" for n, v in differences.items()]))
 
     def traced_episode(self, patience: float = 0.5) -> Played:
@@ -186,7 +185,7 @@ class Run:
         while True:
             played = self.learner.traced_episode()
             self.mark()
-            has_counted, is_news = counted_updates(played)
+            has_counted, is_news = played.counted_updates()
             if is_news and len(played.actions) < wanted_moves:
                 is_news, wanted_moves = False, wanted_moves - 0.25
             dull += has_counted
@@ -202,8 +201,13 @@ class Run:
         return traced
 
     def note(self, what: str) -> None:
-        self.changes = [*self.changes[1 - MAX_CHANGES :], Change(self.steps, what)]
-        self.log.follow(self.task, self.steps)
+        self.changes = [*self.changes[1 - MAX_CHANGES :], Change(self.work, what)]
+        self.log.follow(self.task, self.work)
+
+    @property
+    def changed_at(self) -> int:
+        """The work done by the time of the last change by hand."""
+        return self.changes[-1].steps if self.changes else 0
 
     @property
     def exact(self) -> ExactTask | None:
@@ -212,31 +216,14 @@ class Run:
 
     def showing(self) -> Showing | None:
         """The referee's view of the greedy policy. It is good until the next training."""
-        learner, referee = self.learner, self.task.referee
-        return referee.showing(learner.greedy_action, lambda: learner.policy) if referee else None
+        return self.task.exact.showing(self.learner) if self.task.exact else None
+
+    def greedy(self, *, solve: bool = True) -> Greedy:
+        return judge(self.task, self.exact, self.learner, solve=solve)
 
     def evaluate(self, seed: int = 0) -> Evaluation:
         """Try the greedy policy out. Training and its random numbers are not touched."""
         return evaluate(self.task, self.learner, self.showing(), seed)
-
-    def diagnose(self) -> "list[Finding]":
-        from mcterm.analysis.doctor import diagnose
-
-        return diagnose(self)
-
-    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Without `force`, only an earlier save of this same run is replaced."""
-        from mcterm.storage.saving import save_run
-
-        save_run(self, path, force=force)
-
-    def export(
-        self, path: str | os.PathLike[str], what: str = "picture", *, force: bool = False
-    ) -> None:
-        """Write a "picture" as .png or .gif, or "q" or "history" as .npy or .csv."""
-        from mcterm.present.exporting import export
-
-        export(self, what, Path(path), force=force)
 
     def settled_by(self, solved_at: int) -> int:
         """The step by which values off the route have mostly followed a policy solved then."""
@@ -248,7 +235,8 @@ class Run:
         table = self.task.world.table
         if table is None:
             return 10**6
-        millions, settings = max(500, table.states), self.task.settings
+        settings = self.task.settings
+        millions = max(5000 if settings.update == "rounds" else 500, table.states)
         # This method needs about states × the route's length, which a cap would cut short.
         is_uncapped = (settings.update, settings.starts) == ("best", "frontier")
         return (millions if is_uncapped else min(millions, 30_000)) * 10**6
@@ -260,6 +248,11 @@ class Run:
     @property
     def episodes(self) -> int:
         return self.learner.episodes
+
+    @property
+    def work(self) -> int:
+        """Steps, or the backups of a planner, which takes none."""
+        return self.learner.work
 
     @property
     def steps(self) -> int:
@@ -295,8 +288,14 @@ class Run:
     @property
     def path(self) -> NDArray[np.int32]:
         """The (row, col) of each cell on the greedy route. Empty unless the world is a maze."""
-        map, showing = self.task.world.map, self.showing()
-        return map.cells(showing.path) if map and showing else np.empty((0, 2), np.int32)
+        map = self.task.world.map
+        return map.cells(self.path_states) if map else np.empty((0, 2), np.int32)
+
+    @property
+    def path_states(self) -> Sequence[int]:
+        """Unlike the screen's route, this is given even while the policy is lost."""
+        showing = self.showing()
+        return showing.path if showing else self.greedy().path
 
     @property
     def history(self) -> NDArray[np.void]:

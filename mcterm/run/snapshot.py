@@ -1,5 +1,6 @@
 """A run at one moment, copied so that another thread can draw it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,24 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.settings import Settings
+from mcterm.run.layers import LAYERS as LAYERS
+from mcterm.run.layers import Tables, layer_of
 from mcterm.run.scale import steady_scale
 
 if TYPE_CHECKING:  # The first frame is drawn before SciPy and the learner have loaded.
+    from mcterm.learn.totals import Totals
     from mcterm.referee.routes import Route
     from mcterm.run.run import Change, Run
     from mcterm.run.task import ExactTask, Optimum, Task
     from mcterm.world.table import Floats
 
-LAYERS = {
-    "value": "max Q",
-    "actions": "Q of each move",
-    "policy": "greedy move",
-    "visits": "visits, log10",
-    "spread": "best Q − worst",
-    "error": "error against Q*",
-}
 # Where moves are random, marking a larger world afresh for each frame would slow training.
 _MARKED_LIVE = 300
+_MARKED = ["greedy_return", "greedy_steps", "greedy_success", "optimal"]
+_RECENT = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +33,23 @@ class Snapshot:
     exact: "ExactTask | None"
     settings: Settings  # as chosen; the task has them resolved
     method: str
-    tally: np.void
+    totals: "Totals"
+    work: int  # steps, or a planner's backups
+    units: tuple[str, str]  # what `work` and episodes are called
     epsilon: float
     q: "Floats"
     counts: "Floats"
     policy: NDArray[np.uint32]
-    recent_lengths: NDArray[np.int64]
+    visited: NDArray[np.bool_]  # [state] stood in, even if no return has come of it yet
+    recent: NDArray[np.void]  # the latest episodes from the start
     history: NDArray[np.void]
     changes: "list[Change]"
     route: "Route | None"
-    path: list[int]  # the states of the route to draw
+    path: Sequence[int]  # the states of the route to draw
+    # Of the greedy policy, and NaN where not known.
     greedy_return: float
-    success: float  # NaN unless it is cheap and of interest
+    greedy_steps: float
+    success: float
     is_optimal: bool
     coverage: float
     error: float
@@ -55,43 +58,35 @@ class Snapshot:
 
     @classmethod
     def of(cls, run: "Run") -> "Snapshot":
-        from mcterm.run.evaluation import greedy_route
-
         learner, exact, rows = run.learner, run.exact, run.log.rows
-        showing = run.showing() if exact else None
-        earned, is_optimal, success, path = np.nan, False, np.nan, []
-        route = showing.route if showing else None
-        if exact and showing:
-            world, table = exact.world, exact.world.table
-            if table.deterministic or table.states <= _MARKED_LIVE:
-                earned, is_optimal = showing.mean_return, exact.is_optimal(showing)
-                success = showing.success
-            elif len(rows):
-                earned, is_optimal = rows["greedy_return"][-1], bool(rows["optimal"][-1])
-            # Where moves slip, the route of a policy that is still lost says nothing.
-            if world.map and (is_optimal or showing.route.won or table.deterministic):
-                path = showing.path
-        elif run.task.world.map and run.task.world.table is None and learner.episodes:
-            route = greedy_route(run.task, learner.policy)
-            path = route.states
+        is_live = run.waits_for_referee or learner.states <= _MARKED_LIVE
+        greedy = run.greedy(solve=is_live)
+        if np.isnan(greedy.mean_return) and len(rows) and rows["steps"][-1] > run.changed_at:
+            earned, steps, success, optimal = rows[-1][_MARKED].tolist()
+            greedy = greedy._replace(mean_return=earned, is_optimal=bool(optimal))
+            greedy = greedy._replace(steps=steps, success=success) if exact else greedy
         return cls(
             task=run.task,
             exact=exact,
             settings=run.settings,
             method=run.method,
-            tally=learner.tallies.copy()[0],
+            totals=learner.totals,
+            work=learner.work,
+            units=(learner.work_unit, learner.episode_unit),
             epsilon=learner.epsilon,
             q=learner.q.copy(),
             counts=learner.counts.astype(np.float32),
             policy=learner.policy,
-            recent_lengths=learner.recent_lengths,
+            visited=learner.visited,
+            recent=learner.recent[-_RECENT:],
             history=rows,
             changes=run.changes,
-            route=route,
-            path=path,
-            greedy_return=earned,
-            success=success,
-            is_optimal=is_optimal,
+            route=greedy.route,
+            path=greedy.path,
+            greedy_return=greedy.mean_return,
+            greedy_steps=greedy.steps,
+            success=greedy.success,
+            is_optimal=greedy.is_optimal,
             coverage=np.count_nonzero(learner.counts) / max(1, learner.counts.size),
             error=run.log.accuracy(learner, exact).error,
             seconds=run.seconds,
@@ -110,6 +105,13 @@ class Snapshot:
         first = failures[-1] + 1 if len(failures) else 0
         return float(rows["steps"][first]) if first < len(rows) else None
 
+    @cached_property
+    def wrong(self) -> NDArray[np.bool_]:
+        """[state] whether it has a value, and the referee disagrees with its greedy action."""
+        if self.exact is None:
+            return np.zeros(len(self.policy), bool)
+        return np.asarray(self.exact.disputes(self.policy) & ~np.isnan(self.by_state("policy")))
+
     @property
     def has_no_idea(self) -> bool:
         """Whether the greedy route begins with a move that was never tried."""
@@ -122,7 +124,11 @@ class Snapshot:
 
     def by_state(self, name: str) -> NDArray[Any]:
         if name not in self._layers:
-            self._layers[name] = self._by_state(name).astype(np.float32)
+            # A prior, or a value kept from before an edit, is worth seeing though it has no visits.
+            known = (self.counts > 0) | (self.q != self.settings.initial_q)
+            exact_q = self.exact.exact_q if self.exact else None
+            tables = Tables(self.q, self.counts, self.policy, known, exact_q)
+            self._layers[name] = layer_of(name, tables)
         return self._layers[name]
 
     def grid(self, name: str, variant: int | None = None) -> NDArray[Any]:
@@ -155,11 +161,11 @@ class Snapshot:
     def scale(self, name: str, previous: tuple[float, float] | None = None) -> tuple[float, float]:
         """Bounds for a layer's colours.
 
-        Frontier starts home in on the exact values, so their range makes a scale that never moves.
+        The default methods home in on the exact values, whose range is a scale that never moves.
         """
         if name == "policy":
             return 0.0, self.q.shape[1] - 1.0
-        if name == "value" and self.optimum and self.task.settings.starts == "frontier":
+        if name == "value" and self.optimum and self.task.settings.update in ("best", "rounds"):
             return self.optimum.value_range
         values = self.by_state(name).ravel()
         return steady_scale(values[:: len(values) // 8192 // 2 * 2 + 1], previous)
@@ -169,36 +175,3 @@ class Snapshot:
         """The greedy route on the map."""
         assert self.task.world.map is not None
         return self.task.world.map.cells([] if self.has_no_idea else self.path)
-
-    def _by_state(self, name: str) -> NDArray[Any]:
-        # A prior, or a value kept from before an edit, is worth seeing though it has no visits.
-        known = (self.counts > 0) | (self.q != self.settings.initial_q)
-        seen = _across(np.logical_or, known)
-        if name == "value":
-            # An averaging learner may prefer an untried action, whose value is not a finding.
-            chosen = self.policy + np.arange(len(self.q)) * self.q.shape[1]
-            value = np.where(known.ravel()[chosen], self.q.ravel()[chosen], np.nan)
-            unsure = np.flatnonzero(seen & np.isnan(value))
-            value[unsure] = _across(np.fmax, np.where(known[unsure], self.q[unsure], np.nan))
-            return value
-        if name == "policy":
-            return np.where(seen, self.policy, np.nan)
-        if name == "visits":
-            visits = _across(np.add, self.counts)
-            return np.log10(np.where(visits > 0, visits, np.nan))
-        q = np.where(known, self.q, np.nan)
-        if name == "spread":
-            return np.asarray(_across(np.fmax, q) - _across(np.fmin, q))
-        if name == "error":
-            exact = self.exact.exact_q() if self.exact else np.full_like(q, np.nan)
-            is_judged = np.isfinite(exact) & (self.counts > 0)
-            return _across(np.fmax, np.where(is_judged, abs(q - exact), np.nan))
-        return q
-
-
-def _across(combine: np.ufunc, by_action: NDArray[Any]) -> NDArray[Any]:
-    """A reduction over the actions. Column by column is many times quicker than `axis=1`."""
-    total = by_action[:, 0].copy()
-    for column in by_action.T[1:]:
-        combine(total, column, out=total)
-    return total

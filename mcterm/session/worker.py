@@ -115,7 +115,7 @@ class Session:
         def advance(run: "Run") -> None:
             if self.can_train:
                 self._advance(math.floor(self._clock) + 1, walking=True)
-                self._clock = max(self._clock, run.steps if whole_episode else 0)
+                self._clock = max(self._clock, run.work if whole_episode else 0)
                 self._publish(walking=True)
 
         self.submit(advance)
@@ -143,7 +143,7 @@ class Session:
 
     def _adopt(self, runs: "list[Run]") -> None:
         self.runs, self.failure = runs, ""
-        self._clock = min(run.steps for run in runs)
+        self._clock = min(run.work for run in runs)
         self._timed, self._diagnose_at = (time.monotonic(), self._clock), 0.0
         self._stirred_at, self.resting = time.monotonic(), False
         for run in runs:
@@ -198,33 +198,33 @@ class Session:
         """Train until every run has reached `target`, or a tick's time is up."""
         deadline, last_step = time.monotonic() + TICK, math.ceil(min(target, 2**62))
         if walking and any(
-            view.snapshot.tally["steps"] < run.steps < last_step for view, run in self._shown()
+            view.snapshot.work < run.work < last_step for view, run in self._shown()
         ):
-            self._clock = min(run.steps for run in self.runs)
+            self._clock = min(run.work for run in self.runs)
             self._publish()  # the last walk is over, and the next is drawn on what it taught
         while not self._stopping:
             if time.monotonic() > deadline:  # Only let the one behind catch up.
-                deadline, last_step = math.inf, min(last_step, max(r.steps for r in self.runs))
-            behind, *others = sorted(self.runs, key=lambda run: run.steps)
-            if behind.steps >= last_step:
+                deadline, last_step = math.inf, min(last_step, max(r.work for r in self.runs))
+            behind, *others = sorted(self.runs, key=lambda run: run.work)
+            if behind.work >= last_step:
                 break
             try:
                 with self._lock, explained():
                     if not self._stopping:
                         behind.advance(
-                            min(last_step, others[0].steps + 10**5) if others else last_step
+                            min(last_step, others[0].work + 10**5) if others else last_step
                         )
             except McTermError as error:
                 self.failure = str(error)
                 break
-        self._clock = min(target, *(run.steps for run in self.runs))
+        self._clock = min(target, *(run.work for run in self.runs))
 
     def _publish(self, *, walking: bool = False) -> None:
         began, views = time.monotonic(), []
         for index, run in enumerate(self.runs):
             old = self.views[index] if walking and self.views else None
-            walk, ahead = run.learner.last_episode(), run.steps - int(self._clock)
-            if old and (ahead > 0 or old.snapshot.tally["steps"] == run.steps):
+            walk, ahead = run.learner.last_episode(), run.work - int(self._clock)
+            if old and (ahead > 0 or old.snapshot.work == run.work):
                 snapshot = old.snapshot
             else:
                 snapshot = Snapshot.of(run)

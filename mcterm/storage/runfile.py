@@ -27,8 +27,9 @@ from mcterm.maze.read import MAX_BYTES as MAX_MAZE_BYTES
 from mcterm.maze.read import read_maze
 from mcterm.maze.write import maze_text
 from mcterm.run.source import Source, is_gymnasium_id
+from mcterm.storage import format_1
 
-FORMAT, VERSION = "mcterm run", 1
+FORMAT, VERSION = "mcterm run", 2
 MAX_BYTES, MAX_HEADER_BYTES, MAX_LIST_BYTES = 2**31, 2**20, 2**14
 _ZIP, _ZIP_END, _ZIP64_END = b"PK\x03\x04", b"PK\x05\x06", b"PK\x06\x07"
 # The last two records of a zip: the mark of each, and the length of the list of members.
@@ -165,9 +166,14 @@ def _header(archive: zipfile.ZipFile) -> Header:
     numbers = [float(fields["seconds"]), float(fields["heartbeat"] or 0)]
     if not all(0 <= number < 2**63 for number in numbers + [steps for steps, _ in changes]):
         raise ValueError
+    source = _source(archive, str(fields["world"]), dict(fields["options"]))
+    settings = Settings().changed(fields["settings"])
+    if fields["version"] == 1:
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+        settings = format_1.settings(source, settings, sizes)
     return Header(
-        source=_source(archive, str(fields["world"]), dict(fields["options"])),
-        settings=Settings().changed(fields["settings"]),
+        source=source,
+        settings=settings,
         identity=str(fields["identity"]),
         episodes=int(fields["episodes"]),
         steps=int(fields["steps"]),

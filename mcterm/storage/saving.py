@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 from mcterm.errors import McTermError
 from mcterm.run.history import ROW
 from mcterm.run.run import MAX_CHANGES, Change, Run, Stop
+from mcterm.storage import format_1
 from mcterm.storage.runfile import Header, read_header, read_run, write_run
 
 MAX_HISTORY = 10_000
+AnyRun = TypeVar("AnyRun", bound=Run)
 
 
 def save_run(
@@ -32,7 +34,7 @@ def save_run(
         settings=run.settings,
         identity=run.identity,
         episodes=run.episodes,
-        steps=run.steps,
+        steps=run.work,
         seconds=run.seconds,
         has_prior=run.has_prior,
         changes=list(run.changes),
@@ -78,15 +80,23 @@ def _has_passed_through(run: Run, saved: Header) -> bool:
         for changes in (run.changes, saved.changes)
     )
     shared, since = mine[: len(theirs)], mine[len(theirs) :]
-    return shared == theirs and all(steps >= saved.steps for steps, _ in [*since, (run.steps, "")])
+    return shared == theirs and all(steps >= saved.steps for steps, _ in [*since, (run.work, "")])
 
 
-def load_run(path: str | os.PathLike[str]) -> Run:
-    return revive(Path(path), *read_run(Path(path)))
+@overload
+def load_run(path: str | os.PathLike[str]) -> Run: ...
+@overload
+def load_run(path: str | os.PathLike[str], kind: type[AnyRun]) -> AnyRun: ...
+def load_run(path: str | os.PathLike[str], kind: type[Run] = Run) -> Run:
+    return revive(Path(path), *read_run(Path(path)), kind=kind)
 
 
 def revive(
-    path: Path, header: Header, arrays: Mapping[str, NDArray[Any]], into: Run | None = None
+    path: Path,
+    header: Header,
+    arrays: Mapping[str, NDArray[Any]],
+    into: Run | None = None,
+    kind: type[Run] = Run,
 ) -> Run:
     """`into` is overwritten if it is the same run and task, which spares solving it again."""
     run, wanted = into, (header.identity, header.source, header.settings)
@@ -95,26 +105,26 @@ def revive(
             # A world with no table has the checksum of nothing, which is 0.
             had_table = bool(arrays["map"].any()) if "map" in arrays else None
             source = replace(header.source, had_table=had_table)
-            run = Run(source, header.settings, 0.0 if header.has_prior else None)
+            run = kind(source, header.settings, 0.0 if header.has_prior else None)
         if arrays:
             if arrays.get("map", np.empty(0)).tobytes() != _map(run).tobytes():
                 raise McTermError("its world is no longer the one that it was trained in")
             run.task.world.restore(arrays)
             run.learner.restore(arrays)
-            run.log.restore(_history(arrays, run.steps))
-        if (run.episodes, run.steps) != (header.episodes, header.steps):
+            run.log.restore(_history(arrays, run.work))
+        if (run.episodes, run.work) != (header.episodes, header.steps):
             raise McTermError("its tables do not match its totals")
     except McTermError as error:
         raise McTermError(f"{path}: {error}") from None
     run.identity, run.seconds = header.identity, header.seconds
     run.changes = [Change(*change) for change in header.changes]
-    run.log.follow(run.task, max((steps for steps, _ in header.changes), default=0))
+    run.log.follow(run.task, run.changed_at)
     run.stop = Stop(header.stop) if header.stop in list(Stop) else None
     return run
 
 
 def _history(arrays: Mapping[str, NDArray[Any]], steps: int) -> NDArray[np.void]:
-    rows = arrays.get("history", np.empty(0))
+    rows = format_1.history(arrays.get("history", np.empty(0)), ROW)
     fits = rows.dtype == ROW and rows.ndim == 1 and len(rows) <= MAX_HISTORY
     if not fits or not (np.diff([0, *rows["steps"], steps]) >= 0).all():
         raise McTermError("its history is damaged")

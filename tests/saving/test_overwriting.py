@@ -10,7 +10,6 @@ from mcterm.api import open_run
 from mcterm.cli.main import main
 from mcterm.errors import McTermError
 from mcterm.run.run import MAX_CHANGES
-from mcterm.storage.saving import load_run
 from tests.saving.tools import everything
 
 
@@ -28,7 +27,7 @@ def test_a_run_replaces_its_own_earlier_save(path):
     assert train("dyna", "--save", path) == 0
     assert train(path, "--save", path) == 0
     assert train(path, "--save", path, "--step-limit", 500) == 0
-    assert load_run(path).episodes == 150
+    assert open_run(path).episodes == 150
 
 
 @pytest.mark.parametrize("there", ["a run", "a maze", "a damaged run"])
@@ -42,20 +41,20 @@ def test_anything_else_needs_force(path, there, capsys):
     assert words in capsys.readouterr().err
     assert path.read_bytes() == before
     assert train("rooms", "--save", path, "--force") == 0
-    assert load_run(path).task.source.name == "rooms"
+    assert open_run(path).task.source.name == "rooms"
 
 
 def test_a_copy_does_not_replace_a_run_that_went_further_or_another_way(path):
     run = open_run("dyna").train(50)
     run.save(path)
-    behind, retuned = load_run(path), load_run(path)
+    behind, retuned = open_run(path), open_run(path)
     run.train(50).save(path)
     retuned.retune(retuned.settings.changed({"step_limit": 500}))
     for copy in (behind, retuned.train(500)):
         with pytest.raises(McTermError, match="as it went on elsewhere"):
             copy.save(path)
     behind.train(500).save(path)
-    assert load_run(path).episodes == 550
+    assert open_run(path).episodes == 550
 
 
 def test_a_run_knows_its_save_after_more_changes_than_it_remembers(path):
@@ -64,7 +63,7 @@ def test_a_run_knows_its_save_after_more_changes_than_it_remembers(path):
         run.train(1).note(f"change {count}")
         if count % 10 == 9:
             run.save(path)
-    assert load_run(path).changes == run.changes
+    assert open_run(path).changes == run.changes
 
 
 def test_a_place_that_cannot_hold_a_run_is_refused_before_training(tmp_path, capsys):
@@ -101,7 +100,7 @@ def test_200_kills_during_saves_always_leave_a_whole_run(path: Path):
         os.kill(child, signal.SIGKILL)
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
         os.close(listen)
-        run = load_run(path)
+        run = open_run(path)
         assert everything(run) == whole[run.episodes]
         found.add(run.episodes)
     assert found == whole.keys()

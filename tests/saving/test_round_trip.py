@@ -4,7 +4,6 @@ import pytest
 from mcterm.api import open_run
 from mcterm.maze.load import load_maze
 from mcterm.run.source import Source
-from mcterm.storage.saving import load_run
 from tests.saving.tools import everything
 
 # Odd, so that a save falls between episodes that were played side by side.
@@ -26,7 +25,7 @@ RUNS = {
 def reopened(tmp_path):
     def reopen(run):
         run.save(tmp_path / "a.run", force=True)
-        return load_run(tmp_path / "a.run")
+        return open_run(tmp_path / "a.run")
 
     return reopen
 

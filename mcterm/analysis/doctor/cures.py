@@ -25,7 +25,7 @@ def start_everywhere(patient: Patient) -> tuple[str, dict[str, Any]]:
 
 
 def short_limit(patient: Patient, evidence: str) -> Finding:
-    limit = count(int(patient.learner.rules.step_limit), "move")
+    limit = count(int(patient.settings.step_limit), "move")
     return Finding(
         "limit",
         "The step limit is too short",

@@ -26,7 +26,7 @@ class Patient:
         task, showing = run.task.exact, run.showing()
         assert task and showing and isinstance(run.learner, TableLearner)
         self.task = task
-        self.run, self.learner, self.tally = run, run.learner, run.learner.tally
+        self.run, self.learner, self.totals = run, run.learner, run.learner.totals
         self.world, self.table, self.settings = task.world, task.world.table, task.settings
         self.greedy, self.best = showing, task.referee.best
         self.shortest, self.gamma = task.shortest, task.discount.gamma
@@ -68,7 +68,7 @@ class Patient:
             is_late = False
         elif self.settings.starts == "frontier":
             is_late = self.learner.sweeps >= STUCK_SWEEPS[self.settings.update]
-        elif not self.tally["wins"] and self.table.wins:
+        elif not self.totals.wins and self.table.wins:
             is_late = self._has_had(*WINLESS)
         else:
             has_had_time = self._has_had(*STUCK) and (self._has_had(*SETTLED) or self.is_lost)
@@ -89,14 +89,14 @@ class Patient:
     def _has_had(self, episodes: int, steps_a_state: int) -> bool:
         first = self.rows[0]
         steps = min(steps_a_state * self.table.states, MOST_PATIENCE)
-        spent = self.run.episodes - first["episodes"], self.run.steps - first["steps"]
+        spent = self.run.episodes - first["episodes"], self.run.work - first["steps"]
         return bool(spent[0] >= episodes and spent[1] >= steps)
 
     @property
     def _is_improving(self) -> bool:
         """Whether the second half of the run closed a fifth of the gap that the first half left."""
         rows = self.rows
-        is_late = rows["steps"] > (rows["steps"][0] + self.run.steps) / 2
+        is_late = rows["steps"] > (rows["steps"][0] + self.run.work) / 2
         gaps = np.nan_to_num(self.best.mean_return - rows["greedy_return"], nan=np.inf)
         before, since = (gaps[half].min(initial=np.inf) for half in (~is_late, is_late))
         return bool(since < 0.8 * before)

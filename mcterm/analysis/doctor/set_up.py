@@ -41,7 +41,7 @@ def wrong_optimum(patient: Patient) -> Iterator[Finding]:
 
 
 def impossible_limit(patient: Patient) -> Iterator[Finding]:
-    if patient.shortest and patient.learner.rules.step_limit < patient.shortest:
+    if patient.shortest and patient.settings.step_limit < patient.shortest:
         yield short_limit(patient, f"The nearest goal is {patient.shortest:,} moves away.")
 
 

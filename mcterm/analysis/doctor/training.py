@@ -18,7 +18,7 @@ def collapsed(patient: Patient) -> Iterator[Finding]:
     if not patient.has_collapsed:
         return
     advice, fix = start_everywhere(patient)
-    step_size = patient.learner.rules.step_size
+    step_size = patient.settings.step_size
     # Whole returns are so noisy that a falling step size would only freeze the policy as it is.
     if patient.settings.update in TEMPORAL_DIFFERENCE and patient.settings.step_size_end is None:
         advice, fix = "Let the step size fall.", {"step_size_end": float(f"{step_size / 1000:.1g}")}
@@ -34,7 +34,7 @@ def collapsed(patient: Patient) -> Iterator[Finding]:
 
 
 def never_arrives(patient: Patient) -> Iterator[Finding]:
-    if patient.tally["wins"] == 0 and patient.table.wins:
+    if patient.totals.wins == 0 and patient.table.wins:
         yield Finding(
             "never",
             "The goal is never reached",
@@ -46,7 +46,7 @@ def never_arrives(patient: Patient) -> Iterator[Finding]:
 
 
 def sparse(patient: Patient) -> Iterator[Finding]:
-    share = patient.tally["wins"] / patient.run.episodes
+    share = patient.totals.wins / patient.run.episodes
     if share < 0.01 and patient.table.wins and patient.steps_pay_nothing:
         advice, fix = start_everywhere(patient)
         yield Finding(
@@ -86,7 +86,7 @@ def too_many_buckets(run: Run) -> Iterator[Finding]:
 
 def stuck(patient: Patient) -> Iterator[Finding]:
     route, greedy = patient.greedy.route, patient.greedy
-    if not patient.tally["wins"] and patient.table.wins:
+    if not patient.totals.wins and patient.table.wins:
         return
     if route.loops and (patient.table.deterministic or np.isinf(greedy.moves).any()):
         place = str(patient.world.label(route.states[-1])).strip("()").replace(" ", "")
@@ -110,8 +110,8 @@ def stuck(patient: Patient) -> Iterator[Finding]:
 
 
 def tight_limit(patient: Patient) -> Iterator[Finding]:
-    tally, limit = patient.tally, patient.learner.rules.step_limit
-    cut = tally["start_cutoffs"] / max(1, tally["start_episodes"])
+    totals, limit = patient.totals, patient.settings.step_limit
+    cut = totals.start_cutoffs / max(1, totals.start_episodes)
     # More room helps only where a random walk can arrive at all.
     if cut > 0.9 and patient.probe.success > 0.9 and 4 * limit < patient.probe.mean_length:
         walk = f"A random walk needs {figure(patient.probe.mean_length, 3)} on average."
@@ -120,10 +120,10 @@ def tight_limit(patient: Patient) -> Iterator[Finding]:
 
 def exploration_died(patient: Patient) -> Iterator[Finding]:
     rows, epsilon = patient.rows, patient.learner.epsilon
-    late = rows["coverage"][rows["steps"] >= patient.run.steps / 2]
+    late = rows["coverage"][rows["steps"] >= patient.run.work / 2]
     is_still = len(late) > 1 and late[-1] - late[0] < 0.01
     has_died = patient.settings.starts == "start" and epsilon <= 0.02 and is_still
-    if has_died and patient.tally["wins"] and _chance_can_win(patient):
+    if has_died and patient.totals.wins and _chance_can_win(patient):
         yield Finding(
             "died",
             "Exploration died early",
@@ -142,11 +142,11 @@ def exploration_died(patient: Patient) -> Iterator[Finding]:
 def _chance_can_win(patient: Patient) -> bool:
     """Whether random moves reach the goal in time often enough for more of them to help."""
     walk = patient.probe
-    return bool(walk.success > 0.05 and walk.mean_length < patient.learner.rules.step_limit)
+    return bool(walk.success > 0.05 and walk.mean_length < patient.settings.step_limit)
 
 
 def weak_discount(patient: Patient) -> Iterator[Finding]:
-    if patient.goal_weight < 0.01 and patient.tally["wins"] and patient.settings.update != "best":
+    if patient.goal_weight < 0.01 and patient.totals.wins and patient.settings.update != "best":
         yield small_discount(patient, "That is drowned by the noise in the returns.")
 
 
@@ -167,7 +167,7 @@ def _why_not_best(patient: Patient) -> str:
     if patient.settings.update == "best" and not patient.table.deterministic:
         return "Moves are random here, so a best return is only the luckiest one."
     if patient.settings.update in STEP_SIZED:
-        return f"With α {patient.learner.rules.step_size:g}, Q follows the luck of late episodes."
+        return f"With α {patient.settings.step_size:g}, Q follows the luck of late episodes."
     return "Actions that did badly early on are seldom tried again."
 
 

@@ -49,7 +49,7 @@ class Lane(Vertical):
             *figures.progress(view, 0)[4:6],
         ]
         self._figures.set(*facts(rows, self._figures.size.width or 34))
-        self._sparkline.show(snapshot.recent_lengths, snapshot.task.optimal_steps)
+        self._sparkline.show(snapshot.recent["length"], snapshot.task.optimal_steps)
 
 
 class RaceScreen(LiveScreen):

@@ -11,9 +11,9 @@ Rows = list[tuple[str, Part]]
 
 
 def progress(view: View, rate: float) -> Rows:
-    snapshot, tally = view.snapshot, view.snapshot.tally
+    snapshot, totals = view.snapshot, view.snapshot.totals
     rows: Rows = [
-        ("episodes", whole(tally["episodes"])),
+        ("episodes", whole(totals.episodes)),
         ("steps", whole(view.steps)),
         ("steps a second", brief(round(rate))),
         ("ε", f"{snapshot.epsilon:.3g}"),
@@ -23,7 +23,11 @@ def progress(view: View, rate: float) -> Rows:
         rows.append(("states met", whole(len(snapshot.q))))
     else:
         rows.append(("error in Q", figure(round(snapshot.error, 9), 3)))
-    return rows + [(noun, whole(tally[noun])) for noun in ("stalls", "rollbacks") if tally[noun]]
+    return rows + [
+        (noun, whole(getattr(totals, noun)))
+        for noun in ("stalls", "rollbacks")
+        if getattr(totals, noun)
+    ]
 
 
 def standing(snapshot: Snapshot) -> Rows:

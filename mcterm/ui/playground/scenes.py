@@ -102,7 +102,7 @@ def legend_entries(snapshot: Snapshot, scene: Scene, view: MazeView) -> list[Ent
         entries.append((Ink.NONE, WIND_SIGNS[0 if view.maze.wind_up else 1], "wind"))
     if Tile.GOAL in kinds:
         entries.append((Tile.GOAL, "", "goal"))
-    if table is not None and snapshot.tally["episodes"] > snapshot.tally["start_episodes"]:
+    if table is not None and snapshot.totals.episodes > snapshot.totals.start_episodes:
         entries.append((Ink.TRAIL, f"{PLACED} ", "placed"))
     if layout and layout.roomy and scene.wrong is not None:
         entries.append((Ink.WRONG, "! ", "not best"))

@@ -158,7 +158,7 @@ class Playground(LiveScreen):
         if self.cursor is not None and self.has_class("-short"):
             rows = rows[:2]
         self._figures.set(*facts(rows, self._figures.size.width or 26))
-        self._sparkline.show(snapshot.recent_lengths, snapshot.optimum and snapshot.optimum.steps)
+        self._sparkline.show(snapshot.recent["length"], snapshot.optimum and snapshot.optimum.steps)
         for name, chart in self._charts.items():
             chart.visible = self.stage.legend.display
             chart.show(curve(snapshot, name))
