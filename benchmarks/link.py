@@ -40,6 +40,7 @@ def figures() -> Iterator[Figure]:
         for place in ("ssh", "tmux") if shutil.which("tmux") else ("ssh",):
             for name, value, target in _over_the_link(settings, place, local_speed):
                 yield f"{method}, {place}: {name}", value, target
+    yield "CPU of a solved run at rest", f"{_resting_cpu():.1%}", "< 3%"
     yield "exit after SIGHUP on a stalled link", f"{_exit_seconds():.2f} s", "≤ 2 s"
 
 
@@ -99,6 +100,17 @@ def _lag(terminal: Terminal, key: str, answer: str, number: int) -> float:
     terminal.send(key)
     terminal.wait_for(answer)
     return 1000 * (time.monotonic() - began)
+
+
+def _resting_cpu(seconds: float = 10) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "mcterm", "dyna"]
+        with Terminal(command, size=SIZE, env={"XDG_STATE_HOME": folder}) as terminal:
+            terminal.wait_for("resting", 180)
+            terminal.run(PAUSE_SECONDS)
+            before = _cpu_seconds(terminal.process.pid)
+            terminal.run(seconds)
+            return (_cpu_seconds(terminal.process.pid) - before) / seconds
 
 
 def _exit_seconds() -> float:

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mcterm.errors import McTermError
@@ -15,6 +16,7 @@ from mcterm.run.snapshot import Snapshot
 from mcterm.run.source import Source
 from mcterm.session.keeping import Keeper
 from mcterm.session.opening import Opening
+from mcterm.session.threads import in_thread
 from mcterm.session.watching import Watching
 from mcterm.session.worker import Session
 from mcterm.storage.autosave import Slot, unsaved_edits
@@ -175,20 +177,9 @@ class Workspace:
         self.keeper.save_edits(taken_from=slot)
 
     def export(self, what: str, path: Path) -> Future[Path]:
-        """`what` is "run", or anything that a run can export."""
-
-        def write(run: "Run") -> Path:
-            from mcterm.present.exporting import export
-            from mcterm.storage.saving import save_run
-
-            if what == "run":
-                save_run(run, path)
-            else:
-                export(run, what, path)
-            return path
-
+        """`what` is "run", or anything that a run can export. Training goes on meanwhile."""
         self.exporting.add(path)
-        job = self.session.submit(write)
+        job = in_thread(lambda: _export(self.session, what, path))
         job.add_done_callback(lambda _: self.exporting.discard(path))
         return job
 
@@ -269,3 +260,19 @@ class Workspace:
         if self.opening.watching and self.opening.run_file:
             return Watching(self.opening.run_file)
         return Session(lambda: [self.opening.open_run()], pace)
+
+
+def _export(session: Session, what: str, path: Path) -> Path:
+    """The worker only saves the run, which is quick. The slow part works from that copy."""
+    from mcterm.present.exporting import export
+    from mcterm.storage.saving import load_run, save_run
+
+    if what == "run":
+        session.submit(lambda run: save_run(run, path)).result()
+        return path
+    with TemporaryDirectory(prefix="mcterm-") as folder:
+        copy = Path(folder, "copy.run")
+        session.submit(lambda run: save_run(run, copy)).result()
+        run = load_run(copy)
+    export(run, what, path)
+    return path

@@ -69,7 +69,7 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
 
     def on_mount(self) -> None:
         self.set_timer(0.3, gc.enable)
-        self.set_interval(AUTOSAVE_SECONDS, lambda: self.workspace and self.workspace.autosave())
+        self.set_interval(AUTOSAVE_SECONDS, self._autosave)
         self.set_interval(RELOAD_SECONDS, self._poll)
         if self._opening is None:
             self._go_home()
@@ -90,6 +90,10 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
 
     def save_before_hangup(self) -> str | None:
         return self.workspace.close(keep_edits=True) if self.workspace else None
+
+    def _autosave(self) -> None:
+        if self.workspace:
+            self.workspace.autosave()
 
     def _poll(self) -> None:
         for notice in self.workspace.poll() if self.workspace and self.screen_stack else ():
@@ -179,12 +183,11 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
             picked = await self._open_named(choice)
         else:
             picked = await outcome(self.screen, in_thread(choice))
-        # Only making an environment shows that it exists, so try before closing this run.
-        if picked and (
-            picked.source.maze
-            or not self.workspace
-            or await outcome(self.screen, in_thread(picked.open_run))
-        ):
+        if picked is None:
+            return
+        # Only making an environment shows that it exists, so try before leaving this screen.
+        trial = None if picked.source.maze else in_thread(picked.open_run)
+        if trial is None or await outcome(self.screen, trial) is not None:
             document = self.workspace.document if self.workspace else None
             confirm_quit(self, document, lambda: self.call_later(self._open, picked), "go on")
 

@@ -235,10 +235,11 @@ def _progress(view: View) -> list[Part]:
     snapshot = view.snapshot
     if not snapshot.task.has_route:
         return [("no route", "$text-error")]
-    episodes = count(int(snapshot.tally["episodes"]), "episode")
+    episodes = count(snapshot.totals.episodes, "episode")
     if not snapshot.is_optimal:
         return [("learning", "bold $text-primary"), (f" · {episodes}", "$text-muted")]
-    if snapshot.route and snapshot.route.won and snapshot.task.world.table.deterministic:
+    table = snapshot.task.world.table
+    if snapshot.route and snapshot.route.won and table and table.deterministic:
         best = f" · {count(snapshot.route.moves, 'move')}"
         return [("solved", "bold $text-success"), (best, "$text-muted")]
     return [("solved", "bold $text-success"), (f" · {episodes}", "$text-muted")]

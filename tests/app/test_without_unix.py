@@ -85,7 +85,7 @@ def test_the_facilities_really_are_absent(stripped, tmp_path):
 @pytest.mark.parametrize(
     "commands",
     [
-        ["new --size 9x9 m.txt", "check m.txt", "train m.txt --save a.run", "report a.run a.png"],
+        ["new --size 9x9 m.txt", "check m.txt", "train m.txt --save a.run", "report a.run"],
         ["compare open4 --preset auto,textbook --seeds 2 --steps 2000 --jobs 2"],
         ["predict open4 --episodes 100"],
         ["train lake --seconds 0.2"],

@@ -8,6 +8,7 @@ from mcterm.run import task
 from mcterm.run.run import Run
 from mcterm.session import worker
 from mcterm.session.opening import playing
+from mcterm.session.workspace import Workspace
 from mcterm.terminal.output import wait_until
 
 PATIENCE = 120
@@ -71,3 +72,25 @@ def test_the_robot_moves_while_the_referee_works_and_a_pause_still_gets_its_answ
         go_on.set()
         assert wait_until(lambda: session.views[0].snapshot.optimum, PATIENCE)
         assert session.views[0].snapshot.optimum.steps == 14
+
+
+def test_training_goes_on_while_a_picture_is_drawn(tmp_path, monkeypatch):
+    drawing, go_on = threading.Event(), threading.Event()
+
+    def slowly(run):
+        drawing.set()
+        go_on.wait(PATIENCE)
+        return str(run.steps).encode()
+
+    monkeypatch.setattr("mcterm.present.pictures.still", slowly)
+    workspace = Workspace(playing("dyna", {}, {}), 30_000)
+    workspace.session.start()
+    try:
+        job = workspace.export("picture", tmp_path / "a.png")
+        assert drawing.wait(PATIENCE)
+        began_at = steps(workspace.session)
+        assert wait_until(lambda: steps(workspace.session) > began_at, PATIENCE / 2)
+        go_on.set()
+        assert int(job.result(PATIENCE).read_text()) <= began_at
+    finally:
+        workspace.session.stop()

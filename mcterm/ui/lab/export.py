@@ -45,7 +45,6 @@ async def offer_export(screen: Screen[Any], workspace: Workspace) -> None:
 
     async def report(job: Future[Path]) -> None:
         if await outcome(screen, job):
-            app.clear_notifications()
             tell(screen, f"Wrote {path}")
 
     tell(screen, f"Writing {path}")
