@@ -37,7 +37,7 @@ def add_world_arguments(parser: argparse.ArgumentParser, *, lists: bool = False)
             f"--{dashed(name)}",
             type=_parser(spec, lists),
             default=argparse.SUPPRESS,
-            metavar={bool: "on|off", int: "N", float: "X", str: "WORD"}[spec.kind],
+            metavar={bool: "on|off", int: "N", float: "X", str: "WORD"}.get(spec.kind, "FILE"),
             help=spec.help + choices + shown,
             **({"nargs": "?", "const": True} if spec.kind is bool else {}),
         )

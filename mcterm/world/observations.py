@@ -1,5 +1,6 @@
 """Turning an environment's observations into the keys of states."""
 
+import math
 from bisect import bisect
 from collections.abc import Callable
 from typing import Any
@@ -60,6 +61,13 @@ class Keys:
                 f"a Q table can take at most {MAX_BUCKETED}"
             )
 
+    @property
+    def most_keys(self) -> float:
+        """How many there can be, if a float that has shown few values keeps to few."""
+        ranges = self.edges.shape[1] + 1
+        floats = [FEW_VALUES if unit else ranges for unit in self.resolution[self.is_float]]
+        return _whole_values(self._space) * math.prod(map(float, floats))
+
     def function(self) -> Callable[[Any], Key]:
         """From an observation to its key."""
         unchecked = self._unchecked_function()
@@ -102,6 +110,21 @@ class Keys:
         count = self.edges.shape[1]
         spread = np.linspace(-1, 1, count) if count > 1 else np.zeros(1)
         return np.asarray((low + high) / 2 + (high - low) * spread)
+
+
+def _whole_values(space: Any) -> float:
+    """How many ways the whole numbers of an observation can fall."""
+    if isinstance(space, spaces.Tuple | spaces.Dict):
+        parts = space.values() if isinstance(space, spaces.Dict) else space
+        return math.prod(map(_whole_values, parts))
+    if isinstance(space, spaces.MultiBinary):
+        sizes: Any = np.full(space.shape, 2)
+    elif isinstance(space, spaces.Box):
+        is_float = np.issubdtype(space.dtype, np.floating)
+        sizes = 1 if is_float else space.high.astype(float) - space.low + 1
+    else:
+        sizes = space.n if isinstance(space, spaces.Discrete) else space.nvec
+    return math.prod(map(float, np.ravel(sizes)))
 
 
 def _reader(space: spaces.Space[Any]) -> tuple[Callable[[Any], list[float]], list[bool]]:

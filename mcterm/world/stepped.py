@@ -56,6 +56,10 @@ class SteppedWorld(World):
             random_states.seed_globals(self.environment.seed * 1_000_003 + self._resets)
         return self.key(self.env.reset()[0])
 
+    @property
+    def most_states(self) -> float:
+        return self._keys.most_keys
+
     def is_win(self, observation: Any, reward: float) -> bool:
         """Whether an episode that terminates so has succeeded."""
         return False

@@ -40,7 +40,8 @@ class Trial:
     def __init__(self, subject: "Subject", gamma: float, states: int, actions: int, seed: int):
         self._code, self._subject = subject.code, subject
         self.states, self.actions = states, actions
-        self._agent = new_agent(self._code, subject.agent_class(), states, actions, gamma, seed)
+        rng = np.random.default_rng(seed)
+        self._agent = new_agent(self._code, subject.agent_class(), states, actions, gamma, rng)
         self._observe = getattr(self._agent, "observe", None)
         self._learn = getattr(self._agent, "learn", None)
 
@@ -49,7 +50,8 @@ class Trial:
         return self._observe is not None
 
     def q(self) -> NDArray[np.float64]:
-        return read_q(self._code, self._agent, self.states, self.actions)
+        q = read_q(self._code, self._agent, self.states, self.actions, self.states)
+        return np.where(np.isinf(q), np.nan, q)
 
     def act(self, state: int) -> int:
         action = self._agent.act(state)

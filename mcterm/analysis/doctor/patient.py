@@ -6,7 +6,6 @@ import numpy as np
 
 from mcterm.analysis.probe import Probe, probe
 from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
-from mcterm.learn.table_learner import TableLearner
 from mcterm.run.run import Run
 
 # A run from the start is late after so many episodes, and so many steps for each state.
@@ -24,7 +23,7 @@ class Patient:
 
     def __init__(self, run: Run) -> None:
         task, showing = run.task.exact, run.showing()
-        assert task and showing and isinstance(run.learner, TableLearner)
+        assert task and showing
         self.task = task
         self.run, self.learner, self.totals = run, run.learner, run.learner.totals
         self.world, self.table, self.settings = task.world, task.world.table, task.settings

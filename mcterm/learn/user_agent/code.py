@@ -13,8 +13,6 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-import numpy as np
-
 from mcterm.errors import McTermError
 
 MAX_FILE_BYTES = 2**22
@@ -98,12 +96,11 @@ AgentCode = AgentFile | AgentClass
 
 
 def new_agent(
-    code: AgentCode, agent_class: type, states: int, actions: int, gamma: float, seed: int
+    code: AgentCode, agent_class: type, states: int, actions: int, gamma: float, rng: object
 ) -> Any:
-    arguments = states, actions, gamma, np.random.default_rng(seed)
     _check_arguments(code, agent_class, "Agent", "states, actions, gamma, rng")
     with blaming(code):
-        agent = agent_class(*arguments)
+        agent = agent_class(states, actions, gamma, rng)
     if not hasattr(agent, "act"):
         raise AgentError(f"{code.name}: Agent has no act(self, state)")
     if not (hasattr(agent, "learn") or hasattr(agent, "observe")):

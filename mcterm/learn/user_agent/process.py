@@ -4,10 +4,14 @@ The process holds one object. Requests to call its methods, and the replies, are
 its standard input and output. A second thread there reports where the agent's code is.
 """
 
+import codecs
+import faulthandler
+import io
 import json
 import os
 import pickle
 import queue
+import re
 import subprocess
 import sys
 import threading
@@ -16,10 +20,11 @@ import traceback
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from types import FrameType
 from typing import IO, Any, NamedTuple
 
-from mcterm.errors import McTermError
+from mcterm.errors import McTermError, printable
 from mcterm.learn.user_agent.code import AgentError, AgentFile, blaming, pointing_to
 
 PULSE_SECONDS = 0.1
@@ -28,6 +33,7 @@ LOADING_SECONDS = 60.0
 # Inside one long call to a built-in function, such as sum(), the process cannot report.
 SILENT_SECONDS = 3.0
 _NO_ANSWER = "it has not returned"
+_LOADER = re.compile("importlib|numba")
 _START = (
     "import sys, json; sys.path[:] = json.loads(sys.argv[1]); "
     f"from {__name__} import serve; serve()"
@@ -54,20 +60,26 @@ class AgentProcess:
         file: AgentFile,
         *arguments: object,
         patience: float,
-        shows_prints: bool = False,
+        prints: bool = False,
     ) -> None:
         self._file, self._patience = file, patience
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-u", "-c", _START, json.dumps(list(map(str, sys.path)))],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=None if shows_prints else subprocess.DEVNULL,
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "MPLBACKEND": "agg"},
+            stderr=subprocess.PIPE if prints else subprocess.DEVNULL,
+            env={
+                "OPENBLAS_NUM_THREADS": "1",
+                **os.environ,
+                "MPLBACKEND": "agg",
+                "PYTHONIOENCODING": "utf-8",
+            },
             start_new_session=True,  # Ctrl-C is for mcterm, which then ends this process
         )
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._messages: queue.SimpleQueue[Pulse | Reply | None] = queue.SimpleQueue()
-        self.close = weakref.finalize(self, _end, self._process, self._requests)
+        printer = _in_background(_forward_prints, self._process.stderr, sys.stderr)
+        self.close = weakref.finalize(self, _end, self._process, self._requests, printer)
         self.pulse, self._silence = _idle(file, is_loading=True), 0.0
         _in_background(_write_all, self._requests, self._process.stdin)
         _in_background(_read_all, self._process.stdout, self._messages)
@@ -111,6 +123,23 @@ class AgentProcess:
         return error
 
 
+class SameProcess:
+    """For a class from the user's own program, where their debugger and their prints work."""
+
+    def __init__(self, held: object) -> None:
+        self._held = held
+        self._call: Callable[[], Any] = bool
+
+    def ask(self, method: str, *arguments: object) -> None:
+        self._call = partial(getattr(self._held, method), *arguments)
+
+    def answer(self, seconds: float) -> Any:
+        return self._call()
+
+    def close(self) -> None:
+        pass
+
+
 class Hang(AgentError):
     """A call of the agent did not return."""
 
@@ -123,12 +152,15 @@ def serve() -> None:
     lock = threading.Lock()
 
     def send(message: Pulse | Reply) -> None:
+        # A reply can wait for hours if mcterm is suspended, and the other thread must go on.
+        if not lock.acquire(blocking=isinstance(message, Reply)):
+            return
         try:
-            with lock:
-                pickle.dump(message, replies, pickle.HIGHEST_PROTOCOL)
-                replies.flush()
+            pickle.dump(message, replies, pickle.HIGHEST_PROTOCOL)
+            replies.flush()
         except OSError:
             os._exit(0)  # mcterm has gone
+        lock.release()
 
     file = pickle.load(requests)
     is_busy = threading.Event()
@@ -155,12 +187,16 @@ def _report_calls(file: AgentFile, is_busy: threading.Event, send: Callable[[Pul
     """Time the agent's calls by looking at the stack now and then, which costs them nothing."""
     call: FrameType | None = None
     seconds, was_loading = 0.0, False
-    while is_busy.wait():
+    while True:
+        # This needs no GIL, so it ends a process that is stuck even after mcterm has been killed.
+        faulthandler.dump_traceback_later(15 * LOADING_SECONDS, exit=True)
+        if not is_busy.wait(LOADING_SECONDS):
+            continue
         time.sleep(PULSE_SECONDS)
         innermost = sys._current_frames()[threading.main_thread().ident or 0]
         frames = list(traceback.walk_stack(innermost))[::-1]
         names = [frame.f_code.co_filename for frame, _ in frames]
-        is_loading = any("importlib" in name or "numba" in name for name in names)
+        is_loading = any(map(_LOADER.search, names))
         outermost = frames[names.index(file.filename)][0] if file.filename in names else None
         goes_on = outermost is not None and outermost is call and is_loading == was_loading
         seconds = seconds + PULSE_SECONDS if goes_on else 0.0
@@ -172,8 +208,23 @@ def _idle(file: AgentFile, is_loading: bool = False) -> Pulse:
     return Pulse(0, pointing_to(file, [], _NO_ANSWER), is_loading)
 
 
-def _in_background(work: Callable[..., None], *arguments: object) -> None:
-    threading.Thread(target=work, args=arguments, daemon=True).start()
+def _in_background(work: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=work, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def _forward_prints(pipe: io.BufferedReader | None, stream: IO[str]) -> None:
+    """To standard error as it was at the start. In the app, that is not the screen."""
+    if pipe is None:
+        return
+    decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+    with pipe:
+        while chunk := pipe.read1():
+            lines = decode(chunk).replace("\r\n", "\n").expandtabs().split("\n")
+            with suppress(OSError, ValueError, RuntimeError, LookupError):
+                stream.write("\n".join(x if x.isprintable() else printable(x) for x in lines))
+                stream.flush()
 
 
 def _write_all(requests: "queue.SimpleQueue[bytes]", pipe: IO[bytes]) -> None:
@@ -190,7 +241,13 @@ def _read_all(pipe: IO[bytes], messages: "queue.SimpleQueue[Pulse | Reply | None
     messages.put(None)
 
 
-def _end(process: "subprocess.Popen[bytes]", requests: "queue.SimpleQueue[bytes]") -> None:
+def _end(
+    process: "subprocess.Popen[bytes]",
+    requests: "queue.SimpleQueue[bytes]",
+    printer: threading.Thread,
+) -> None:
     process.kill()
     process.wait()
     requests.put(b"")
+    if printer is not threading.current_thread():
+        printer.join(1)

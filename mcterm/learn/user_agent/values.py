@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from mcterm.learn.user_agent.code import AgentCode, AgentError, blaming
 
 
-def read_q(code: AgentCode, agent: Any, states: int, actions: int) -> NDArray[np.float64]:
-    """A row for each state, with NaN where the agent has no finite value."""
+def read_q(
+    code: AgentCode, agent: Any, states: int, actions: int, rows: int
+) -> NDArray[np.float64]:
+    """The first `rows` of it, with NaN where the agent has no value."""
     if "q" not in dir(agent) and not hasattr(agent, "q"):
         raise AgentError(f"{code.name}: Agent has no q; keep the values in self.q[state][action]")
-    table = np.full((states, actions), np.nan)
+    table = np.full((rows, actions), np.nan)
     with blaming(code), np.errstate(all="ignore"):
         q = agent.q
         try:
@@ -25,7 +27,6 @@ def read_q(code: AgentCode, agent: Any, states: int, actions: int) -> NDArray[np
                 f"{code.name}: q[state][action] must be a number, for {states} states and "
                 f"{actions} actions, but q {kind}"
             ) from error
-    table[np.isinf(table)] = np.nan
     return table
 
 
@@ -37,10 +38,10 @@ def _fill(table: NDArray[np.float64], q: Any) -> None:
                 table[: len(whole)] = whole
                 return
     for key, row in _entries(q, len(table)):
+        if row is None or (key[0] if isinstance(key, tuple) else key) not in range(len(table)):
+            continue
         if isinstance(key, tuple):
             table[key] = row
-        elif row is None or key not in range(len(table)):
-            continue
         elif isinstance(row, np.ndarray | list | tuple):
             if len(row) != table.shape[1]:
                 raise ValueError("a row of the wrong length")
@@ -62,6 +63,8 @@ def _entries(container: Any, size: int) -> Iterable[tuple[Any, Any]]:
 
 
 def _plain(key: Any) -> Any:
+    if isinstance(key, tuple):
+        return tuple(map(_plain, key))
     if isinstance(key, str):
         raise TypeError("states and actions are numbers")
     return int(key) if isinstance(key, np.integer) else key
