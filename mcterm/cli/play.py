@@ -15,7 +15,7 @@ from mcterm.cli.options import (
     chosen_settings,
     source_options,
 )
-from mcterm.errors import McTermError
+from mcterm.errors import McTermError, printable
 
 if TYPE_CHECKING:
     from mcterm.session.catalogue import Catalogue
@@ -78,6 +78,11 @@ def launch(
         complain(error)
     if app.workspace and app.workspace.keeper and app.workspace.keeper.trouble:
         complain(McTermError(app.workspace.keeper.trouble))
+    document = app.workspace and app.workspace.document
+    if document and document.reading and (flags := document.reading.options.flags):
+        print(
+            printable(f"To read it this way in a script: {shlex.quote(str(document.path))} {flags}")
+        )
     sys.stdout.flush()
     sys.stderr.flush()
     # A worker may be deep in the compiler, which cannot be interrupted or safely shut down around.

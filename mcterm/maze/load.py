@@ -1,5 +1,6 @@
 """Opening a maze by its path or bundled name, or from standard input."""
 
+import logging
 import os
 import stat
 import sys
@@ -7,9 +8,10 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from mcterm.errors import McTermError
+from mcterm.errors import McTermError, printable
+from mcterm.maze.answers import as_answered
 from mcterm.maze.bundled import bundled_mazes
-from mcterm.maze.formats.legend import Legend
+from mcterm.maze.formats.legend import Legend, ReadingOptions
 from mcterm.maze.model import Cell
 from mcterm.maze.read import (
     MAX_BYTES,
@@ -20,7 +22,7 @@ from mcterm.maze.read import (
     read_maze,
 )
 
-__all__ = ["Reading", "fingerprint", "load_maze", "read_maze"]
+__all__ = ["Reading", "SymbolsInDoubt", "fingerprint", "load_maze", "read_maze"]
 
 
 def load_maze(
@@ -28,7 +30,8 @@ def load_maze(
 ) -> Reading:
     """Read the file `name`, else the bundled maze of that name. `-` is standard input.
 
-    `start` and `goal` replace the file's own.
+    `start` and `goal` replace the file's own. With no `legend`, an answer that the user gave
+    in the app is used, and a line on standard error says so.
     """
     Legend(legend)  # A bad legend is no fault of the file's, so it is reported without its name.
     bundled = bundled_mazes()
@@ -38,7 +41,9 @@ def load_maze(
     called = name if path else "standard input"
     try:
         data = _read_file(path) if path else _read_standard_input()
-        reading = draft_reading(data, legend=legend, start=start, goal=goal)
+        given = ReadingOptions(legend, start, goal)
+        answered = as_answered(path, data, given) if path and legend is None else None
+        reading = answered or draft_reading(data, **given._asdict())
     except McTermError as error:
         is_missing = path is not None and not os.path.lexists(path)
         meant = get_close_matches(name.lower(), bundled, 1, 0.8) if is_missing else []
@@ -46,6 +51,10 @@ def load_maze(
         raise McTermError(f"{called}: {error}{hint}") from None
     is_bundled = path is not None and path.resolve() in bundled.values()
     reading = replace(reading, path=path, bundled=is_bundled)
+    if answered:
+        note = f"read as you answered in the app: {reading.options.flags}"
+        logging.getLogger("mcterm").warning(printable(f"mcterm: {name}: {note}"))
+        reading = replace(reading, notes=(*reading.notes, note))
     if reading.doubt:
         raise SymbolsInDoubt(reading, called)
     return reading

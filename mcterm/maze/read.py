@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,9 @@ import webencodings
 from mcterm.errors import McTermError
 from mcterm.maze.formats.comments import Comments
 from mcterm.maze.formats.ends import check_stated_size, place_ends, with_ends
-from mcterm.maze.formats.legend import PAYING, Legend, form
+from mcterm.maze.formats.legend import PAYING, Legend, ReadingOptions, form
 from mcterm.maze.formats.own import read_format_2, with_rules
-from mcterm.maze.formats.readers.arrays import load_npy, read_array
+from mcterm.maze.formats.readers.arrays import load_npy, read_array, spelt
 from mcterm.maze.formats.readers.grid import read_grid
 from mcterm.maze.formats.readers.hexwalls import read_hex
 from mcterm.maze.formats.readers.movingai import read_movingai
@@ -55,6 +56,9 @@ class Reading:
     symbols: tuple[Symbol, ...] = ()
     # Empty unless this is a draft, in which some symbols are not sure.
     doubt: str = ""
+    # Whether it names a version of our format, which leaves nothing to ask.
+    is_versioned: bool = False
+    options: ReadingOptions = field(default_factory=ReadingOptions)
     # The file, so that it can be read again with another legend.
     data: bytes = field(default=b"", repr=False)
 
@@ -110,7 +114,25 @@ def draft_reading(
 ) -> Reading:
     """As `read_maze`, except that symbols in doubt are reported in the reading and not raised."""
     reading = _read_bytes(data, Legend(legend, start, goal))
-    return replace(reading, fingerprint=fingerprint(data), data=data)
+    options = ReadingOptions(legend, start, goal)
+    return replace(reading, fingerprint=fingerprint(data), options=options, data=data)
+
+
+def is_picture(data: bytes) -> bool:
+    return bool(_PICTURE.match(data))
+
+
+def shown_as_text(data: bytes) -> str:
+    """The beginning of a file that has been read, for people to look at."""
+    if data.startswith(np.lib.format.MAGIC_PREFIX):
+        rows = np.atleast_2d(load_npy(data).squeeze())[:200, :200].tolist()
+        return "\n".join(" ".join(map(spelt, row)) for row in rows)
+    text: str = webencodings.decode(data[: 2**20], "utf-8")[0]
+    return "\n".join(wrap(data.hex(" "), 48)) if _is_binary(text) else text
+
+
+def _is_binary(text: str) -> bool:
+    return any(chr(code) in text for code in range(9))
 
 
 def _without_doubt(reading: Reading) -> Reading:
@@ -124,13 +146,13 @@ def _read_bytes(data: bytes, legend: Legend) -> Reading:
         raise too_large(f"more than {MAX_BYTES >> 20} MB")
     if data.startswith(np.lib.format.MAGIC_PREFIX):
         return _read_cells(load_npy(data), legend)
-    if _PICTURE.match(data):
+    if is_picture(data):
         # Pillow and SciPy are slow to import.
         from mcterm.maze.formats.readers.picture import read_picture
 
         return _finish(read_picture(data, legend), legend)
     text, encoding = webencodings.decode(data, "utf-8")
-    if any(chr(code) in text for code in range(9)):
+    if _is_binary(text):
         if found := read_maz(data):
             return _finish(found, legend)
         raise McTermError("this is a binary file, not text in UTF-8 or marked UTF-16")
@@ -164,7 +186,8 @@ def _read_text(text: str, legend: Legend) -> Reading:
         raise McTermError("the file holds no maze" if text.strip() else "the file is empty")
 
     if comments.version == 2:
-        return Reading(with_ends(read_format_2(lines, comments), legend), "mcterm", True, ())
+        maze = with_ends(read_format_2(lines, comments), legend)
+        return Reading(maze, "mcterm", True, (), is_versioned=True)
     if comments.versioned:
         found = read_thin(lines, legend, exact=True) or read_grid(lines, legend, exact=True)
         found.says_ends = True
@@ -212,4 +235,5 @@ def _finish(
         tuple(found.notes),
         symbols=tuple(found.symbols),
         doubt=found.doubt,
+        is_versioned=comments.versioned,
     )

@@ -129,6 +129,8 @@ class Catalogue:
                 # An environment's id can import a module, which a mere look must not do.
                 about = f"A saved run on {opening.source.title}."
                 return Preview(label, about, opening if maze else None)
+            if opening.is_in_doubt:
+                return Preview(label, "Enter shows it, and asks what its symbols mean.")
             about = maze.about or " ".join(line.strip() for line in maze.comments)
             return Preview(maze.title or label, about or f"{maze.rows}×{maze.cols} cells", opening)
 

@@ -231,6 +231,17 @@ class MazeDocument:
         """Take the file's maze in place of the edits, which undo brings back."""
         self._take(self._read())
 
+    @property
+    def can_read_again(self) -> bool:
+        """Whether its file leaves room for another reading."""
+        return bool(self.reading and self.reading.data and not self.reading.is_versioned)
+
+    def read_as(self, reading: Reading) -> None:
+        """Take another reading of the file in place of the maze, which undo brings back."""
+        self._written |= reading.path != self.path
+        self.path, (self._legend, self._start, self._goal) = reading.path, reading.options
+        self._take(reading)
+
     def _reload(self) -> None:
         reading = self._read()
         # The first half of a maze is often a maze too, but seldom has both its ends.

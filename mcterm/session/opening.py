@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from mcterm.errors import McTermError
 from mcterm.learn.settings import Settings
-from mcterm.maze.load import load_maze
+from mcterm.maze.load import Reading, SymbolsInDoubt, load_maze
 from mcterm.run.source import Source, open_source, refuse_reading_options
 from mcterm.session.document import MazeDocument
 from mcterm.storage.autosave import Slot, slot_to_resume
@@ -27,6 +27,15 @@ class Opening:
     watching: bool = False
     slot: Slot = field(default_factory=Slot)
     notice: str = ""
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether the user has yet to say what the symbols in the file mean."""
+        return bool(self.source.reading and self.source.reading.doubt)
+
+    def read_as(self, reading: Reading) -> "Opening":
+        chosen = self.source.choices(self.settings)
+        return _of_reading(str(reading.path), reading, chosen, edit_first=self.edit_first)
 
     def new_run(self) -> "Run":
         from mcterm.run.run import Run
@@ -48,7 +57,10 @@ def playing(name: str, reading: Mapping[str, Any], chosen: Mapping[str, Any]) ->
     if is_run_file(name):
         refuse_reading_options(reading)
         return _saved(Path(name), chosen)
-    source = open_source(name, **reading)
+    try:
+        source = open_source(name, **reading)
+    except SymbolsInDoubt as doubt:
+        return _of_reading(name, doubt.draft, chosen)
     if source.reading is None or source.maze is None:
         return Opening(source, source.settings(chosen), None)
     document = MazeDocument(source.reading, **source.options)
@@ -62,7 +74,10 @@ def editing(name: str, reading: Mapping[str, Any], chosen: Mapping[str, Any]) ->
     options = {
         option: reading[option] for option in ("legend", "start", "goal") if reading.get(option)
     }
-    document = MazeDocument.open(name, **options)
+    try:
+        document = MazeDocument.open(name, **options)
+    except SymbolsInDoubt as doubt:
+        return _of_reading(name, doubt.draft, chosen, edit_first=True)
     source = Source(name, document.maze, options)
     return Opening(source, source.settings(chosen), document, edit_first=True)
 
@@ -91,6 +106,17 @@ def resuming(chosen: Mapping[str, Any], slot: Slot | None = None) -> Opening:
         opening = Opening(source, source.settings(chosen), None)
     is_unfinished = edits is not None and (not slot.run_file or edits != opening.source.maze)
     return replace(opening, document=document, slot=slot, edit_first=is_unfinished, notice=notice)
+
+
+def _of_reading(
+    name: str, reading: Reading, chosen: Mapping[str, Any], *, edit_first: bool = False
+) -> Opening:
+    options = reading.options.given
+    source, document = (
+        Source(name, reading.maze, options, reading),
+        MazeDocument(reading, **options),
+    )
+    return Opening(source, source.settings(chosen), document, edit_first=edit_first)
 
 
 def _saved(path: Path, chosen: Mapping[str, Any]) -> Opening:

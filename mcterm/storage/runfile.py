@@ -93,9 +93,10 @@ def write_run(path: Path, header: Header, arrays: Mapping[str, NDArray[Any]]) ->
     atomic_write(path, buffer.getvalue())
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path, *, only_to_describe: bool = False) -> Header:
+    """With `only_to_describe`, its environment need not be one that may be made here."""
     with _opened(path) as archive:
-        return _header(archive)
+        return _header(archive, only_to_describe)
 
 
 def read_run(path: Path) -> tuple[Header, dict[str, NDArray[Any]]]:
@@ -151,7 +152,7 @@ def _seal(archive: zipfile.ZipFile) -> bytes:
     return hashlib.sha256("".join(lines).encode()).hexdigest().encode()
 
 
-def _header(archive: zipfile.ZipFile) -> Header:
+def _header(archive: zipfile.ZipFile, only_to_describe: bool = False) -> Header:
     fields = json.loads(_member(archive, "run.json", MAX_HEADER_BYTES))
     if fields.get("format") != FORMAT:
         raise McTermError(_FOREIGN)
@@ -167,6 +168,8 @@ def _header(archive: zipfile.ZipFile) -> Header:
     if not all(0 <= number < 2**63 for number in numbers + [steps for steps, _ in changes]):
         raise ValueError
     source = _source(archive, str(fields["world"]), dict(fields["options"]))
+    if source.maze is None and not only_to_describe:
+        _refuse_to_import(source.name)
     settings = Settings().changed(fields["settings"])
     if fields["version"] == 1:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
@@ -187,7 +190,6 @@ def _header(archive: zipfile.ZipFile) -> Header:
 
 def _source(archive: zipfile.ZipFile, name: str, options: dict[str, Any]) -> Source:
     if "maze.txt" not in archive.namelist():
-        _refuse_to_import(name)
         options.pop("render_mode", None)  # It would start a graphics library, and teaches nothing.
         return Source(name, None, options)
     maze = read_maze(_member(archive, "maze.txt", MAX_MAZE_BYTES)).maze

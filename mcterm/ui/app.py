@@ -100,6 +100,9 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
             tell(self.screen, *notice)
 
     def _open(self, opening: Opening) -> None:
+        if opening.is_in_doubt:
+            self.screen.run_worker(self._settle(opening), group=ASKING)
+            return
         self._close()
         self.workspace = Workspace(opening, self._pace)
         if opening.run_file or not opening.edit_first:
@@ -108,6 +111,16 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
             self._edit()
         if earlier := self.workspace.earlier_edits():
             self._offer_edits(self.workspace, *earlier)
+
+    async def _settle(self, opening: Opening) -> None:
+        from mcterm.ui.symbols.asking import settle
+
+        if settled := await settle(self.screen, opening):
+            if opening is self._opening:
+                self._opening = settled
+            self.call_later(self._open, settled)
+        elif opening is self._opening:
+            self.exit()
 
     @work(group="edit")
     async def _offer_edits(self, workspace: Workspace, slot: Slot, maze: Maze) -> None:
@@ -220,6 +233,11 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
         from mcterm.ui.lab.doctor import consult
 
         self._ask(consult)
+
+    def on_read_again(self) -> None:
+        from mcterm.ui.symbols.asking import correct
+
+        self._ask(correct)
 
     def on_race(self) -> None:
         from mcterm.ui.lab.race import arrange_race

@@ -18,6 +18,10 @@ class EditMaze(Message):
     pass
 
 
+class ReadAgain(Message):
+    pass
+
+
 class SaveMaze(Message):
     pass
 

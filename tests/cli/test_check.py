@@ -1,7 +1,11 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from mcterm.cli.main import main
+from mcterm.run.source import open_source
+from mcterm.storage.runfile import Header, write_run
 
 
 def test_it_says_how_the_file_was_read_and_draws_it(capsys):
@@ -63,3 +67,34 @@ def test_a_large_maze_is_not_drawn(capsys):
     Path("m").write_text("S" + "." * 300 + "G")
     assert main(["check", "m"]) == 0
     assert "Too large to draw" in capsys.readouterr().out
+
+
+def test_the_route_follows_the_rules_of_the_world(capsys):
+    Path("m").write_text("#######\n#S.M.G#\n#######\n")
+    assert main(["check", "m"]) == 1
+    assert "no route from a start to a goal that avoids the guards" in capsys.readouterr().out
+
+
+def test_the_rules_of_format_2_are_described(capsys):
+    Path("m").write_text("; mcterm maze 2\n; textbook_exits: on\na S A +5\n")
+    assert main(["check", "m"]) == 0
+    out = capsys.readouterr().out
+    assert "textbook_exits  on" in out
+    assert "Key a opens door A." in out
+
+
+@pytest.mark.parametrize("world", ["dyna", "os_trap:Thing-v0"])
+def test_a_saved_run_is_described_and_nothing_is_imported(world, capsys, monkeypatch):
+    Path("os_trap.py").write_text("raise SystemExit('imported')")
+    monkeypatch.syspath_prepend(".")
+    source = open_source(world)
+    header = Header(source, source.settings({"seed": 7}), "x", episodes=1200, steps=34_000)
+    write_run(Path("a.run"), header, {})
+    assert main(["check", "a.run"]) == 0
+    out = " ".join(capsys.readouterr().out.split())
+    assert f"format saved run world {world} settings --seed" in out
+    assert "1,200 episodes, 34,000 steps" in out
+    main(["check", "a.run", "--json"])
+    fields = json.loads(capsys.readouterr().out)
+    assert (fields["format"], fields["run"]["settings"]) == ("run", {"seed": 7})
+    assert fields["shortest"] == (14 if world == "dyna" else None)

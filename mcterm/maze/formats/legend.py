@@ -1,7 +1,9 @@
 """`--legend`: what the user says a file's symbols mean."""
 
 import re
+import shlex
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from mcterm.errors import McTermError
 from mcterm.maze.model import Cell
@@ -13,6 +15,23 @@ Meanings = dict[str, Tile]
 PAYING = (Tile.EXIT, Tile.BONUS)
 _NAMES = "|".join(tile.noun for tile in PLAIN_TILES + PAYING)
 _ENTRY = re.compile(rf"({_NAMES})=(.+?)(?:(?:, *| +)(?=[a-z]{{3,}}=)|$)", re.IGNORECASE)
+
+
+class ReadingOptions(NamedTuple):
+    legend: str | None = None
+    start: Cell | None = None
+    goal: Cell | None = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if value}
+
+    @property
+    def flags(self) -> str:
+        """As they are typed after a command."""
+        ends = {"start": self.start, "goal": self.goal}
+        words = [f"--legend {shlex.quote(self.legend)}"] if self.legend else []
+        return " ".join(words + [f"--{end} {at[0]},{at[1]}" for end, at in ends.items() if at])
 
 
 class Legend:

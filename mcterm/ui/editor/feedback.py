@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from mcterm.maze.model import Maze, Tile
 from mcterm.maze.route import survey
 from mcterm.ui.maze_view.scene import as_array
+from mcterm.words import count
 
-_ADVICE = {"no start": "No start: press 3, then space", "no goal": "No goal: press 4, then space"}
+_ADVICE = {"No start": "No start: press 3, then space", "No goal": "No goal: press 4, then space"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +18,7 @@ class Feedback:
     maze: Maze
     route: NDArray[np.intp]
     unreachable: NDArray[np.bool_]
-    problems: list[str]
+    causes: list[str]
     summary: list[str]
     trainable: bool
 
@@ -26,13 +27,14 @@ class Feedback:
         found = survey(maze)
         # With no start, every cell would be out of reach, which says nothing.
         unreachable = ~found.reachable & (maze.tiles != Tile.WALL.value) & found.reachable.any()
-        problems = [_ADVICE.get(text, text[0].upper() + text[1:]) for text in found.problems]
-        summary = [] if found.shortest is None else [f"Shortest: {_count(found.shortest, 'move')}"]
+        causes = [text[0].upper() + text[1:] for text in found.problems]
+        summary = [] if found.shortest is None else [f"Shortest: {count(found.shortest, 'move')}"]
         if stranded := np.count_nonzero(unreachable):
-            summary.append(f"{_count(int(stranded), 'cell')} out of reach")
+            summary.append(f"{count(int(stranded), 'cell')} out of reach")
         route = as_array(found.route or ())
-        return cls(maze, route, unreachable, problems, summary, found.trainable)
+        return cls(maze, route, unreachable, causes, summary, found.trainable)
 
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    @property
+    def problems(self) -> list[str]:
+        """With what to do about them in the editor."""
+        return [_ADVICE.get(cause, cause) for cause in self.causes]

@@ -53,6 +53,7 @@ BINDINGS: list[BindingType] = [
     _key("z", "resize", "Resize", "Change the number of rows and columns"),
     _key("t", "details", "Title and settings", "The title, slip and rewards in the file"),
     _key("S", "save(True)", "Save as", "Write the maze to another file"),
+    _key("L", "symbols", "Symbols", "Say again what the symbols in the file mean"),
     _key("R", "revert", "Reload", "Read the file again; undo brings your edits back"),
 ]
 # fmt: on

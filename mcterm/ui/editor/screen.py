@@ -26,6 +26,7 @@ from mcterm.ui.editor.panel import Panel
 from mcterm.ui.editor.pen import Pen
 from mcterm.ui.live import in_order
 from mcterm.ui.maze_view import MazeView, Scene
+from mcterm.ui.messages import ReadAgain
 
 Learning = Literal["afresh", "keep"]
 
@@ -232,6 +233,12 @@ class EditorScreen(Screen[Learning]):
             self._show(str(error))
         else:
             self._show(f"Reloaded {self.document.name} · u brings back what was here")
+
+    def action_symbols(self) -> None:
+        if self.document.can_read_again:
+            self.post_message(ReadAgain())
+        else:
+            self._show("This maze is in mcterm's own format, so its symbols are fixed")
 
     def action_back(self) -> None:
         if self.pen.anchor is None and self.pen.tool == "pen":

@@ -27,18 +27,22 @@ NAMES = ("red", "orange", "yellow", "green", "cyan", "blue", "purple", "black", 
 _HUES = (18, 45, 70, 165, 195, 262, 335)
 
 
-def load_codes(data: bytes) -> Codes:
+def load_image(data: bytes) -> Image.Image:
     try:
         with warnings.catch_warnings(action="ignore"):
             image = Image.open(io.BytesIO(data), formats=("PNG", "GIF", "JPEG", "BMP"))
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             _seek_last_frame(image)
-            pixels = np.asarray(_opaque(image))
+            return _opaque(image)
     except Image.DecompressionBombError:
         raise McTermError(f"too large: a picture may have {MAX_PIXELS:,} pixels") from None
     except (OSError, ValueError, SyntaxError, EOFError, IndexError):
         raise McTermError("this picture is damaged or cut short") from None
+
+
+def load_codes(data: bytes) -> Codes:
+    pixels = np.asarray(load_image(data))
     codes = np.zeros(pixels.shape[:2], np.uint16)
     for channel in range(3):
         codes <<= 5

@@ -45,11 +45,11 @@ def read_array(array: NDArray[Any], legend: Legend) -> Found:
     values = np.unique(cells)
     if len(values) > _MOST_VALUES:
         raise McTermError(f"this array has {len(values):,} different values, too many for a maze")
-    symbols, merged = np.unique([_spelt(value) for value in values.tolist()], return_inverse=True)
+    symbols, merged = np.unique([spelt(value) for value in values.tolist()], return_inverse=True)
     return read_symbols(SymbolGrid(merged[values.searchsorted(cells)], symbols.tolist()), legend)
 
 
-def _spelt(value: float | str | bytes) -> str:
+def spelt(value: float | str | bytes) -> str:
     if isinstance(value, bytes):
         value = value.decode(errors="replace")
     return value.strip() or " " if isinstance(value, str) else f"{value + 0:g}"

@@ -1,0 +1,1 @@
+"""The screen that asks what the symbols in a file mean."""
