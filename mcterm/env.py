@@ -11,7 +11,8 @@ from mcterm.learn.settings import settings_for
 from mcterm.maze.draw import draw
 from mcterm.maze.load import load_maze
 from mcterm.maze.model import FILE_SETTINGS, Cell, Maze, Tile
-from mcterm.world.maze_world import Physics, maze_world
+from mcterm.run.maze_rules import open_maze
+from mcterm.world.rewards import Physics
 
 
 class MazeEnv(gym.Env[Any, Any]):
@@ -41,7 +42,8 @@ class MazeEnv(gym.Env[Any, Any]):
         elif (legend, start, goal) != (None, None, None):
             raise McTermError("legend, start and goal apply only when a maze file is read")
         settings_for(physics, maze.settings)  # refuses a value that is out of range
-        self.world = maze_world(maze, Physics.of({**maze.settings, **physics}))
+        given = {**maze.settings, **physics}
+        self.world = open_maze(maze, Physics.of(given), given.get("gamma"))
         self.observation_space = Discrete(maze.tiles.size * self.world.variants)
         self.action_space = Discrete(self.world.table.actions)
         self.render_mode = render_mode

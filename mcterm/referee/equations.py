@@ -10,14 +10,23 @@ from scipy.sparse.linalg import splu
 from mcterm.world.table import Floats
 
 
-def solve(onward: csr_array, gains: Floats) -> Floats:
+def solve(
+    onward: csr_array, gains: Floats, phase: NDArray[np.int32] | None
+) -> tuple[Floats, Floats]:
+    """Returns each V, and the discounted number of moves, which says how far to trust them."""
+    columns = np.column_stack([gains, np.ones(len(gains))])
+    solved = _directly(onward, columns) if phase is None else _by_laps(onward, columns, phase)
+    return solved[:, :-1], solved[:, -1]
+
+
+def _directly(onward: csr_array, gains: Floats) -> Floats:
     system = (eye_array(len(gains), format="csr") - onward).tocsc()
     # A maze fills in too little for SuperLU's panels to pay, and they take 340 bytes a state.
     factors = splu(system, panel_size=1, relax=1)
     return np.asarray(factors.solve(gains), float)
 
 
-def solve_by_laps(onward: csr_array, gains: Floats, phase: NDArray[np.int32]) -> Floats:
+def _by_laps(onward: csr_array, gains: Floats, phase: NDArray[np.int32]) -> Floats:
     """Where each move leads to the next phase, a whole lap folds into the equations of one phase.
 
     Factorising the equations of all phases at once takes hundreds of times as long.
@@ -35,7 +44,7 @@ def solve_by_laps(onward: csr_array, gains: Floats, phase: NDArray[np.int32]) ->
     lap_gains = np.zeros_like(values[spans[0]])
     for now, _, moves in backwards:
         lap, lap_gains = moves @ lap, values[now] + moves @ lap_gains
-    values[spans[0]] = solve(lap, lap_gains)
+    values[spans[0]] = _directly(lap, lap_gains)
     for now, then, moves in backwards[:-1]:
         values[now] += moves @ values[then]
     return values[np.argsort(order)]

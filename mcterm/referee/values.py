@@ -1,4 +1,4 @@
-"""Exact values of a policy, and the optimal ones."""
+"""Exact values of a policy."""
 
 from dataclasses import dataclass, replace
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from mcterm.referee.equations import solve, solve_by_laps
+from mcterm.referee.equations import solve
 from mcterm.world.table import Floats, Table
 
 Policy = NDArray[np.integer]
@@ -16,7 +16,6 @@ ALL = slice(None)
 
 # A policy that takes longer than this to finish is as good as stuck, and too much for float64.
 MAX_EXPECTED_MOVES = 1e11
-MAX_ITERATIONS = 1000
 
 
 @dataclass(frozen=True)
@@ -68,25 +67,28 @@ def best_within(table: Table, gamma: float, moves: int) -> float:
 
 def chain_values(chain: Table, gamma: float) -> Floats:
     """V of a one-action world. Undiscounted, it is −∞ where costs can run on for ever."""
-    reward = expected(chain, chain.reward)[:, 0]
+    return chain_totals(chain, expected(chain, chain.reward), gamma)[:, 0]
+
+
+def chain_totals(chain: Table, gains: Floats, gamma: float) -> Floats:
+    """The same for each column of `gains`, which is what each state pays. They share the work."""
     if chain.deterministic:
-        return _values_by_doubling(chain.next_state[:, 0], reward, gamma)
+        after = chain.next_state[:, 0]
+        return np.stack([_values_by_doubling(after, each, gamma) for each in gains.T], axis=1)
     steps = transitions(chain)
-    settled, doomed = _endless_states(chain, steps, reward) if gamma == 1 else (False, False)
-    free = np.flatnonzero(~np.broadcast_to(settled | doomed, chain.states))
-    values = np.where(doomed, -np.inf, np.zeros(chain.states))
-    if len(free):
+    closed = _closed_states(chain, steps) if gamma == 1 else np.zeros(chain.states, bool)
+    totals = np.zeros(gains.shape)
+    if len(free := np.flatnonzero(~closed)):
         # The hair of extra discount keeps a nearly endless policy from making the system singular.
-        steps.data *= min(gamma, 1 - 1e-15)
-        onward = steps if len(free) == chain.states else steps[free][:, free]
-        gains = np.stack([reward[free], np.ones(len(free))], axis=1)
-        if chain.phase is None:
-            solved, moves = solve(onward, gains).T
-        else:
-            solved, moves = solve_by_laps(onward, gains, chain.phase[free]).T
+        onward = (steps[free][:, free] if closed.any() else steps) * min(gamma, 1 - 1e-15)
+        phase = None if chain.phase is None else chain.phase[free]
+        solved, moves = solve(onward, gains[free], phase)
         is_finite = (moves > 0) & (moves < MAX_EXPECTED_MOVES)
-        values[free] = np.where(is_finite | (reward.min() >= 0), solved, -np.inf)
-    return values
+        totals[free] = np.where(is_finite[:, None] | (gains.min(axis=0) >= 0), solved, -np.inf)
+    for total, gain in zip(totals.T, gains.T, strict=True):
+        if len(costly := np.flatnonzero(closed & (gain != 0))):
+            total[np.isfinite(dijkstra(steps.T, indices=costly, min_only=True))] = -np.inf
+    return totals
 
 
 def _values_by_doubling(after: NDArray[np.uint32], reward: Floats, gamma: float) -> Floats:
@@ -105,34 +107,28 @@ def _values_by_doubling(after: NDArray[np.uint32], reward: Floats, gamma: float)
     return values[:-1]
 
 
-def transitions(chain: Table) -> csr_array:
-    """The chance of each live state after each live state."""
-    after = chain.next_state[:, chain.move[0]]
-    chance = np.broadcast_to(chain.chance[:, 0], after.shape)
-    is_onward = (chance > 0) & (after < chain.states)
-    offsets = np.zeros(chain.states + 1, np.int32)
-    np.cumsum(is_onward.sum(axis=1, dtype=np.int32), out=offsets[1:])
+def transitions(table: Table) -> csr_array:
+    """The chance of each live state after each pair, in rows of `action * states + state`."""
+    after = np.moveaxis(table.next_state[:, table.move], 1, 0)
+    chance = np.broadcast_to(np.moveaxis(table.chance, 1, 0), after.shape)
+    is_onward = (chance > 0) & (after < table.states)
+    offsets = np.zeros(table.actions * table.states + 1, np.int32)
+    np.cumsum(is_onward.sum(axis=2, dtype=np.int32), out=offsets[1:])
     entries = chance[is_onward], after[is_onward].view(np.int32), offsets
-    steps = csr_array(entries, shape=(chain.states, chain.states))
+    steps = csr_array(entries, shape=(len(offsets) - 1, table.states))
     steps.sum_duplicates()
     return steps
 
 
-def _endless_states(
-    chain: Table, steps: csr_array, reward: Floats
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """States that circle for ever at no cost, and states that may come to circle at a cost."""
+def _closed_states(chain: Table, steps: csr_array) -> NDArray[np.bool_]:
+    """Those that a policy goes round and round for ever."""
     count, group = connected_components(steps, connection="strong")
     rows, columns = steps.nonzero()
     is_open = np.zeros(count, bool)
     is_open[group[rows[group[rows] != group[columns]]]] = True
     can_end = expected(chain, (chain.next_state >= chain.states).astype(float))[:, 0] > 0
     is_open[group[can_end]] = True
-    closed = ~is_open[group]
-    costly = np.flatnonzero(closed & (reward != 0))
-    if not len(costly):
-        return closed, np.zeros(chain.states, bool)
-    return closed, np.isfinite(dijkstra(steps.T, indices=costly, min_only=True))
+    return np.asarray(~is_open[group])
 
 
 def policy_values(table: Table, policy: Policy | Floats, discount: Discount) -> Floats:
@@ -154,42 +150,6 @@ def action_values(table: Table, policy: Policy, discount: Discount) -> Floats:
     return first + others[0] if others else first
 
 
-def optimal_policy(table: Table, discount: Discount) -> tuple[Policy, Floats]:
-    """Policy iteration. Returns the optimal policy and its values.
-
-    It begins from the cheapest routes, which are usually optimal already, and which also settle
-    the ties that a small γ leaves far from the goal.
-    """
-    policy = _cheapest_routes(table)
-    rows = np.arange(table.states)
-    for _ in range(MAX_ITERATIONS):
-        q = action_values(table, policy, discount)
-        values, best = q[rows, policy], q.argmax(axis=1)
-        gain = q[rows, best]
-        with np.errstate(invalid="ignore"):
-            better = gain - values > 1e-11 * np.abs(gain) + 1e-13
-        if not better.any():
-            break
-        policy[better] = best[better]
-    return policy, values
-
-
-def _cheapest_routes(table: Table) -> Policy:
-    """Dijkstra's search from the ends, as if each action always had its likeliest outcome."""
-    states, actions = table.states, table.actions
-    after, reward = table.next_state, table.reward
-    if not table.deterministic:
-        moves = table.move[np.arange(actions), table.likeliest]
-        after, reward = np.take_along_axis(after, moves, 1), np.take_along_axis(reward, moves, 1)
-    cost = np.maximum(-reward, 1e-6)
-    # Any route to a win comes before any loss; policy iteration decides if that is right.
-    cost[after >= states + table.wins] += cost.sum()
-    offsets = np.minimum(np.arange(states + 2, dtype=np.int32), states) * np.int32(actions)
-    backwards = csr_array(
-        (cost.ravel(), np.minimum(after, states).ravel().view(np.int32), offsets),
-        shape=(states + 1, states + 1),
-    ).T.tocsr()
-    distance = dijkstra(backwards, indices=[states], min_only=True)
-    del backwards
-    cost += distance.take(after, mode="clip")
-    return np.asarray(cost.argmin(axis=1), np.min_scalar_type(actions))
+def winning(table: Table) -> Table:
+    """The same world, paying 1 for a win and nothing else."""
+    return replace(table, reward=table.is_win(table.next_state).astype(float))

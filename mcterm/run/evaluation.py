@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mcterm.learn.learner import Learner
 from mcterm.learn.sampling import Samples, sample
-from mcterm.referee.marking import Showing
+from mcterm.referee.marking import TOLERANCE, WIN_TOLERANCE, Showing
 from mcterm.referee.routes import Route
 from mcterm.referee.values import Policy
 from mcterm.run.statistics import Estimate, mean_of, share_of
@@ -74,7 +74,9 @@ def _refereed(task: ExactTask, learner: Learner, showing: Showing, seed: int) ->
     table, is_optimal = task.world.table, task.is_optimal(showing)
     if table.deterministic and task.world.map:
         verdict = _route_verdict(task, showing.route)
-        if verdict.startswith("optimal") and not is_optimal:
+        if is_optimal and not verdict.startswith("optimal"):
+            verdict = f"optimal: {_why_no_win_is_optimal(task, verdict)}"
+        elif verdict.startswith("optimal") and not is_optimal:
             verdict = f"{verdict} from this start, but not from all"
         return Evaluation(verdict, is_optimal, np.array(showing.route.states))
 
@@ -85,6 +87,10 @@ def _refereed(task: ExactTask, learner: Learner, showing: Showing, seed: int) ->
         verdict = "optimal" if table.deterministic else "within 1% of optimal"
     elif not task.has_route:
         verdict = "there is no route to a goal"
+    elif got >= best - TOLERANCE * abs(best):
+        is_behind = showing.success < task.referee.best.success - WIN_TOLERANCE
+        lack = "wins less often" if is_behind else "not yet from every cell"
+        verdict = f"within 1% of the optimal return, but {lack}"
     elif math.isfinite(got):
         verdict = f"{figure(best - got)} short of the optimal return"
     else:
@@ -111,6 +117,14 @@ def play(task: ExactTask, policy: Policy | Floats, seed: int, limit: int | None 
     return sample(chain, episodes, limit, discount.gamma, discount.final_gamma, seed)
 
 
+def _why_no_win_is_optimal(task: ExactTask, verdict: str) -> str:
+    if task.discount.gamma == 0:
+        return "with gamma 0 only the first move counts"
+    if not task.world.table.wins and task.referee.best.route.loops:
+        return f"earns {figure(task.referee.best.mean_return)}, going round for ever"
+    return f"{verdict}, which these rewards make best"
+
+
 def _route_verdict(task: ExactTask, route: Route) -> str:
     assert task.world.map
     best, last = task.referee.best.route, route.states[-1]
@@ -119,6 +133,8 @@ def _route_verdict(task: ExactTask, route: Route) -> str:
         return f"loops at {place}"
     if task.world.ending(last) == Ending.CAUGHT:
         return f"caught by the guard at {place}"
+    if task.world.ending(last) == Ending.EXIT:
+        return f"took the losing exit at {place}"
     if not route.won:
         return f"fell in a pit at {place}"
     moves, extra = count(route.moves, "move"), route.moves - best.moves

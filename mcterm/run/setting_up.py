@@ -10,11 +10,13 @@ from mcterm.learn.making import make_learner
 from mcterm.learn.resolving import Kind, resolve
 from mcterm.learn.settings import MAX_STEP_LIMIT, PRESETS, Settings, dashed
 from mcterm.maze.model import Tile
+from mcterm.referee.optimum import returns_have_no_limit
 from mcterm.referee.routes import fewest_moves
+from mcterm.run.maze_rules import open_maze
 from mcterm.run.source import Source
 from mcterm.run.task import ExactTask, Task
-from mcterm.world.maze_world import Physics, maze_world
 from mcterm.world.model import TableWorld, World
+from mcterm.world.rewards import Physics
 from mcterm.world.table import Floats
 
 PHYSICS = [entry.name for entry in fields(Physics)]
@@ -38,8 +40,10 @@ def make_task(
         limit = min(max(1, round(routes * shortest)), MAX_STEP_LIMIT)
         settings = replace(settings, step_limit=limit)
     best_move = table.reward.max(initial=-np.inf, where=table.next_state < table.states)
-    if settings.gamma == 1 and world.can_repeat and best_move > 0:
-        raise McTermError("with gamma 1 and a reward for moving, returns have no limit")
+    if settings.gamma == 1 and world.can_repeat and returns_have_no_limit(table):
+        where = source.maze.where("gamma") if source.maze else ""
+        cause = "with gamma 1 and a reward for going round in circles, returns have no limit"
+        raise McTermError(f"{where}{cause}; set gamma below 1")
     kind = Kind(table.states, table.deterministic, world.can_repeat and bool(best_move >= 0))
     settings = resolve(settings, kind, has_prior=has_prior)
     task = ExactTask(source, settings, world, shortest, *_hints(world, settings))
@@ -63,7 +67,7 @@ def new_learner(task: Task, first_q: Floats | None) -> Learner:
 def _open_world(source: Source, settings: Settings, before: Task | None) -> World:
     physics = {name: getattr(settings, name) for name in PHYSICS}
     if source.maze is not None:
-        return maze_world(source.maze, Physics(**physics))
+        return open_maze(source.maze, Physics(**physics), settings.gamma)
     for name, value in physics.items():
         if value != getattr(PRESETS[settings.preset], name):
             raise McTermError(

@@ -21,6 +21,8 @@ from mcterm.world.table import Floats, Table
 
 # The referee solves a world of this many states in less time than a frame takes.
 QUICK_STATES = 2000
+# In a slippery maze this small every arrow can be seen, so every one has to be good.
+SMALL_MAZE_CELLS = 100
 
 
 class Optimum(NamedTuple):
@@ -184,7 +186,9 @@ class ExactTask(Task):
 
     def _solve(self) -> None:
         try:
-            referee = Referee(self.world.table, self.discount)
+            table = self.world.table
+            is_small = np.count_nonzero(np.bincount(self.place[: table.states])) <= SMALL_MAZE_CELLS
+            referee = Referee(table, self.discount, every_state=bool(self.world.map and is_small))
             best, shift = referee.best, 0 if self.potential is None else self.potential
             bounds = steady_scale(referee.values - shift)
             optimum = Optimum(best.steps or self.shortest, best.mean_return, best.success, bounds)

@@ -7,10 +7,12 @@ import pytest
 
 import mcterm
 from mcterm.learn.sampling import sample
-from mcterm.referee.marking import Referee, winning
-from mcterm.referee.values import Discount, backup
+from mcterm.maze.load import load_maze
+from mcterm.referee.marking import Referee
+from mcterm.referee.values import Discount, backup, winning
 from mcterm.world.blackjack import HARD, HIT, SOFT, STICK
-from tests.world.making import maze
+from mcterm.world.maze_world import Physics, maze_world
+from tests.world.making import TAXI, maze
 
 # Sutton and Barto, Example 4.1. The two corners end the episode.
 GRIDWORLD = np.array(
@@ -37,6 +39,7 @@ def is_within_error(samples, exact):
 
 
 @pytest.mark.parametrize("visits", ["first", "every"])
+@pytest.mark.slow
 def test_example_4_1(visits):
     found = mcterm.predict(maze("G... .S.. .... ...G"), episodes=400_000, visits=visits)
     np.testing.assert_allclose(found.exact, GRIDWORLD, atol=1e-9)
@@ -47,6 +50,7 @@ def test_example_4_1(visits):
 @pytest.mark.parametrize(
     ("importance", "deviation"), [("off", 1), ("ordinary", 4), ("weighted", 4)]
 )
+@pytest.mark.slow
 def test_example_5_4(importance, deviation):
     episodes = 10_000_000
     found = mcterm.predict("Blackjack-v1", "stick-20", episodes=episodes, importance=importance)
@@ -73,11 +77,13 @@ def test_figure_5_2_exactly():
     assert (action_gaps() < 0.007).sum() == 2
 
 
+@pytest.mark.slow
 def test_figure_5_2_by_learning():
     learned = mcterm.train("Blackjack-v1", steps=100_000_000).policy[12:, 1:, :2]
     assert (learned == figure_5_2())[action_gaps() > 0.015].all()
 
 
+@pytest.mark.slow
 def test_the_blackjack_optimum():
     referee = task("Blackjack-v1").referee
     assert referee.best.mean_return == pytest.approx(-0.04311, abs=5e-6)
@@ -127,3 +133,40 @@ def test_frozen_lake_s_best_success_rate(name, limit, rate):
         moves = table.move[plan[live], dice.integers(3, size=len(live))]
         states[states < table.states] = table.next_state[live, moves]
     assert is_within_error(table.is_win(states), rate)
+
+
+def test_rainy_taxi():
+    options = {"is_rainy": True, "rainy_probability": 0.3}
+    referee = mcterm.open_run(TAXI, env_options=options, gamma=1).task.referee
+    assert referee.best.mean_return == pytest.approx(-43.2136, abs=5e-5)
+
+
+def solved(name, **changes):
+    """The referee of a bundled maze, and its values laid out on the grid."""
+    maze = load_maze(name).maze
+    settings = {**maze.settings, **changes}
+    made = maze_world(maze, Physics.of(settings))
+    referee = Referee(made.table, Discount(settings.get("gamma", 1)))
+    return referee, made.arrange(referee.values), made.arrange(referee.policy, 9)
+
+
+def test_russell_and_norvig_s_4x3_world():
+    _, values, policy = solved("russell")
+    book = [[0.812, 0.868, 0.918, 1], [0.762, np.nan, 0.660, -1], [0.705, 0.655, 0.611, 0.388]]
+    np.testing.assert_allclose(values, book, atol=5e-4)
+    assert policy[2].tolist() == [0, 3, 3, 3]
+    assert solved("russell", step_reward=0, gamma=0.9)[1][2, 0] == pytest.approx(0.4907, abs=5e-5)
+
+
+def test_berkeley_s_bridge_and_discount_grids():
+    bridge = solved("bridge")[0].best
+    assert (bridge.mean_return, bridge.success) == pytest.approx((-17.28, 0.8))
+    assert solved("discount")[0].best.mean_return == pytest.approx(2.9289, abs=5e-5)
+
+
+def test_sutton_and_barto_s_example_3_5():
+    assert solved("jumps")[1][0] == pytest.approx([21.98, 24.42, 21.98, 19.42, 17.48], abs=5e-3)
+
+
+def test_sutton_and_barto_s_windy_grid():
+    assert solved("windy")[0].best.route.moves == 15
