@@ -5,13 +5,17 @@ what "auto" meant to that run is written into its settings.
 """
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.settings import Settings
+from mcterm.run.maze_rules import open_maze
 from mcterm.run.source import Source
+from mcterm.world.maze_world import maze_world
+from mcterm.world.rewards import Physics
 
 _HISTORY = (
     *("steps", "episodes", "length", "return", "success", "greedy_return", "optimal"),
@@ -33,6 +37,12 @@ def settings(source: Source, chosen: Settings, sizes: Mapping[str, int]) -> Sett
             meant["update"] = "constant" if has_step_size else "average"
             if chosen.epsilon is None and chosen.epsilon_schedule == "constant":
                 meant |= {"epsilon": 0.5, "epsilon_schedule": "exponential"}
+    if source.maze and chosen.slip and chosen.pit_reward is None:
+        # The default pit has since come to cost more on some ice.
+        physics = Physics.of(asdict(chosen))
+        earlier = maze_world(source.maze, physics).rules
+        if open_maze(source.maze, physics, chosen.gamma).rules != earlier:
+            meant["pit_reward"] = earlier["pit_reward"]
     return chosen.changed(meant)
 
 

@@ -5,12 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mcterm.learn.settings import Settings
 from mcterm.maze.load import load_maze
 from mcterm.maze.model import Maze, Tile
 from mcterm.referee.marking import Referee
 from mcterm.referee.values import Discount
 from mcterm.run import maze_rules
 from mcterm.run.maze_rules import open_maze
+from mcterm.run.source import Source
+from mcterm.storage import format_1
 from mcterm.world.maze_world import Physics, maze_world
 from tests.world.making import DOWN, LEFT, RIGHT, UP, maze, ruled, world
 
@@ -60,6 +63,12 @@ def test_the_penalty_is_no_larger_than_it_has_to_be():
     halved = Referee(world(THIN_ICE, slip=2 / 3, pit_reward=penalty / 2).table, Discount())
     assert halved.best.success < halved.best_success - 0.01
     assert open_maze(maze("S.H ... ..G"), Physics(0.1), None).physics.pit_reward == -100
+
+
+def test_a_run_of_format_1_keeps_the_penalty_that_it_had():
+    pinned = format_1.settings(Source("ice", maze(THIN_ICE)), Settings(slip=2 / 3), {})
+    assert pinned.pit_reward == -100
+    assert format_1.settings(Source("dry", maze("S.G")), Settings(slip=0.2), {}).pit_reward is None
 
 
 def test_a_user_s_own_rewards_may_make_dying_best():

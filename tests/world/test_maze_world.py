@@ -133,6 +133,13 @@ def test_a_missing_marker_is_named(picture, missing):
         world(picture)
 
 
+def test_states_are_numbered_depth_first_as_saved_runs_expect():
+    made = world(".S. .H. G..")
+    assert made.cells(range(made.table.states)).tolist() == [
+        [0, 1], [0, 2], [1, 2], [2, 2], [2, 1], [0, 0], [1, 0],
+    ]  # fmt: skip
+
+
 def test_states_are_never_folded_together():
     tiles = np.zeros((300, 301), np.uint8)
     tiles[0, 0], tiles[-1, -1] = Tile.START, Tile.GOAL
