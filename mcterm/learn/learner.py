@@ -41,7 +41,7 @@ class Learner(ABC):
     def train(
         self, until_steps: int = NEVER, until_episodes: int = NEVER, seconds: float = math.inf
     ) -> None:
-        """Play whole episodes until either total is reached.
+        """Play whole episodes until either total is reached. `until_steps` is in `work`.
 
         A learner that is running slowly returns early, after about `seconds`.
         """
@@ -78,6 +78,11 @@ class Learner(ABC):
     def policy(self) -> NDArray[np.uint32]:
         """The greedy action in each state: the first of equals."""
         return np.asarray(self.q.argmax(axis=1), np.uint32)
+
+    @property
+    def state_values(self) -> Floats | None:
+        """[state] V, if it measures some other policy than the greedy one."""
+        return None
 
     def greedy_action(self, state: int) -> int:
         return int(self.q[state].argmax())
@@ -118,7 +123,7 @@ class Learner(ABC):
     @property
     def work(self) -> int:
         """What budgets, the pace and the history are measured in."""
-        return self.steps
+        return self.steps + int(self.running_totals.sweep_backups)
 
     @property
     def recent(self) -> NDArray[np.void]:

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.learner import Learner
+from mcterm.learn.planning import PolicyIteration, ValueIteration
+from mcterm.learn.rounds.learner import RoundsLearner
 from mcterm.learn.settings import Settings
 from mcterm.learn.table_learner import TableLearner
 from mcterm.world.table import Floats, Table
@@ -14,7 +16,11 @@ if TYPE_CHECKING:
     from mcterm.world.stepped import SteppedWorld
 
 # The updates that bring a learner of their own. Each is made as TableLearner is.
-LEARNERS: dict[str, type[Learner]] = {}
+LEARNERS: dict[str, type[Learner]] = {
+    "rounds": RoundsLearner,
+    "value-iteration": ValueIteration,
+    "policy-iteration": PolicyIteration,
+}
 
 
 def kind_of_learner(settings: Settings) -> type[Learner]:

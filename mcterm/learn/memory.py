@@ -76,6 +76,7 @@ class Played:
     trace: Floats | None = None  # see Episode; NaN where nothing was learned
     activity: str = ACTIVITIES[EXPLORING]
     explores_from: int = 0  # the moves before this one retraced a known way
+    note: str = ""  # what else its learner does, for the update view
 
     def counted_updates(self) -> tuple[bool, bool]:
         """Whether any visit counted, and whether any that did changed Q or gave it a value."""

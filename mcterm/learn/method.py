@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from mcterm.learn.compiling.plain import inlined
 
-VISITS = ("first", "every", "last", "opening")
-FIRST, EVERY, LAST, OPENING = range(len(VISITS))
+VISITS = ("first", "every", "last")
+FIRST, EVERY, LAST = range(len(VISITS))
 IMPORTANCE = ("off", "ordinary", "weighted")
 ON_POLICY, ORDINARY, WEIGHTED = range(len(IMPORTANCE))
 
@@ -53,6 +53,7 @@ class Hyperparameters(NamedTuple):
     stall_moves: int
     stall_ends: bool
     prior_weight: float
+    planning_steps: int
 
 
 @inlined

@@ -10,7 +10,7 @@ from mcterm.learn.compiling.plain import at, inlined, signed, unsigned
 from mcterm.world.table import Floats
 
 # The streams of one seed.
-TRAINING, EVALUATION = range(2)
+TRAINING, EVALUATION, RACING = range(3)
 # The draws of an episode that come before its moves, which are numbered from 0.
 START_DRAW, OPENING_DRAW = -2, -3
 

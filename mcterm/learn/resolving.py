@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from mcterm.errors import McTermError
-from mcterm.learn.method import IMPORTANCE, OPENING, VISITS, Hyperparameters, Method
+from mcterm.learn.method import IMPORTANCE, VISITS, Hyperparameters, Method
 from mcterm.learn.rules import UPDATES
 from mcterm.learn.settings import MAX_STEP_LIMIT, Settings
 from mcterm.learn.starts import STARTS
@@ -86,6 +86,10 @@ def _refuse_contradictions(settings: Settings, kind: Kind) -> None:
         f"frontier starts need update best or rounds, not {update}": (
             settings.starts == "frontier" and update not in ("best", "rounds")
         ),
+        f"{update} needs a table of the world's rules, and this environment can only be stepped": (
+            not kind.states and UPDATES[update].plans
+        ),
+        "dyna-q needs starts start": UPDATES[update].keeps_model and settings.starts != "start",
         f"batch and importance need update average or constant, not {update}": (
             update not in AVERAGING and (settings.batch > 1 or off_policy)
         ),
@@ -119,7 +123,9 @@ def method_name(settings: Settings) -> str:
     step_size = f"α {settings.step_size:g}"
     if settings.step_size_end is not None:
         step_size += f" to {settings.step_size_end:g}"
-    name = UPDATES[settings.update].title.format(visits=visits, step_size=step_size)
+    planning_steps = f"planning steps {settings.planning_steps}"
+    title = UPDATES[settings.update].title
+    name = title.format(visits=visits, step_size=step_size, planning_steps=planning_steps)
     if settings.importance != "off":
         name += f", {settings.importance} importance sampling"
     name = ", ".join(filter(None, [name, STARTS[settings.starts].TITLE]))
@@ -139,7 +145,7 @@ def method_for(settings: Settings, actions: int, outcomes: int, fixed_policy: bo
         needs_next_action=rule.needs_next_action,
         needs_the_end=rule.needs_the_end or is_weighted,
         trusts_first_values=rule.trusts_first_values and not is_weighted,
-        visits=OPENING if rule.in_rounds else VISITS.index(settings.visits),
+        visits=VISITS.index(settings.visits),
         importance=IMPORTANCE.index(settings.importance),
         explores=bool(settings.epsilon),
         discounts=settings.gamma != 1,
@@ -177,4 +183,5 @@ def hyperparameters_for(settings: Settings) -> Hyperparameters:
         stall_moves=settings.stall_moves,
         stall_ends=settings.stall_ends,
         prior_weight=settings.prior_weight,
+        planning_steps=settings.planning_steps if UPDATES[settings.update].keeps_model else 0,
     )

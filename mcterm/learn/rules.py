@@ -31,7 +31,7 @@ def best(value: float, target: float, is_first: bool, share: float, step_size: f
 @dataclass(frozen=True)
 class Rule:
     name: str
-    title: str  # may use {visits} and {step_size}
+    title: str  # may use {visits}, {step_size} and {planning_steps}
     function: Callable[[float, float, bool, float, float], float]
     equation: str
     worked: str  # the equation's right side, with {old}, {target}, {gap}, {count} and {step_size}
@@ -40,7 +40,9 @@ class Rule:
     needs_next_action: bool = False  # it bootstraps from the action taken, not the best one
     needs_the_end: bool = False  # it ignores episodes that were cut off
     trusts_first_values: bool = True  # an action with no return may beat one that has some
-    in_rounds: bool = False  # only openings count, and the policy waits for all their returns
+    in_rounds: bool = False  # returns only measure the policy, which `rounds` improves
+    plans: bool = False  # it reads the world's table and never moves the robot
+    keeps_model: bool = False  # it remembers where moves led, and learns from those again
 
     @property
     def bootstraps(self) -> bool:
@@ -49,6 +51,7 @@ class Rule:
 
 _AVERAGE = average, "Q ← Q + (G − Q)/N", "{old} + {gap}/{count}"
 _CONSTANT = constant, "Q ← Q + α(G − Q)", "{old} + {step_size} × {gap}"
+_BACKUP = constant, "Q ← E[R + γV(S′)]", "{target}"
 _BEST = best, "Q ← max(Q, G)", "max({old}, {target})"
 
 UPDATES = {
@@ -73,6 +76,27 @@ UPDATES = {
         ),
         Rule("q-learning", "Q-learning (TD baseline)", *_CONSTANT, future="max Q(S′,·)"),
         Rule("sarsa", "SARSA (TD baseline)", *_CONSTANT, future="Q(S′,A′)", needs_next_action=True),
+        Rule(
+            "dyna-q",
+            "Dyna-Q (not Monte Carlo), {planning_steps}",
+            *_CONSTANT,
+            future="max Q(S′,·)",
+            keeps_model=True,
+        ),
+        Rule(
+            "value-iteration",
+            "value iteration (not Monte Carlo)",
+            *_BACKUP,
+            future="max Q(S′,·)",
+            plans=True,
+        ),
+        Rule(
+            "policy-iteration",
+            "policy iteration (not Monte Carlo)",
+            *_BACKUP,
+            future="V(S′)",
+            plans=True,
+        ),
     )
 }
 

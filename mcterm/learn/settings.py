@@ -79,8 +79,10 @@ class Settings:
         0, "run", "one seed gives one run, however it is paced", (0, 2**63 - 1), restarts=True)
 
     update: str = _setting(
-        "auto", "learning", "how returns change Q; q-learning and sarsa are TD baselines",
+        "auto", "learning", "how Q changes; q-learning and those after it are not Monte Carlo",
         " ".join(["auto", *UPDATES]))
+    planning_steps: int = _setting(
+        10, "learning", "updates that dyna-q makes from its model after each move", (0, 10_000))
     visits: str = _setting(
         "auto", "learning", "which visits in an episode count; last is a common tutorial bug",
         "auto first every last")

@@ -13,7 +13,7 @@ from mcterm.learn.compiling.plain import as_plain
 from mcterm.learn.format_1 import upgraded
 from mcterm.learn.loop import begin_turn, train
 from mcterm.learn.memory import ACTIVITIES, RUNNING, TERMINATED, Arrays, Episode, Memory, Played
-from mcterm.learn.method import FIRST, OPENING, Hyperparameters, Method
+from mcterm.learn.method import Hyperparameters, Method
 from mcterm.learn.rollout import add_robot, new_rollouts, respond
 from mcterm.learn.settings import Settings
 from mcterm.learn.simulator import simulate
@@ -50,14 +50,11 @@ class TableLearner(TabularLearner):
 
     def learn_from(self, played: Played) -> Played:
         length, method = len(played.actions), self.method
-        if method.visits == OPENING:
-            # Rounds count only the openings of their own trials, which would waste the drive.
-            method = method._replace(visits=FIRST)
-            self.memory = self.memory._replace(counted_at=np.zeros(self.q.size, np.uint32))
         if not length:
             raise McTermError("an episode with no moves has nothing to teach")
         rollouts = new_rollouts(method, 1, length)._replace(trace=np.full((length, 4), np.nan))
-        hyper, memory, plain = self.hyper, as_plain(self.memory), as_plain(rollouts)
+        hyper = self.hyper._replace(planning_steps=0)
+        memory, plain = as_plain(self.memory), as_plain(rollouts)
         begin_turn(hyper, memory, plain, self.episodes)
         # A driver's chances are unknown, so off-policy they are taken to be those of a random walk.
         plain.turn[0].epsilon = 1.0

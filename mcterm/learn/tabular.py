@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
 from mcterm.learn.compiling.kernels import Kernel
+from mcterm.learn.dyna import Dyna
 from mcterm.learn.format_1 import upgraded
 from mcterm.learn.learner import STALE_WEIGHT, Learner
 from mcterm.learn.memory import ACTIVITIES, ROLLBACK, Arrays, Memory, Played
@@ -18,10 +19,10 @@ from mcterm.learn.method import EVERY, FIRST, LAST, NEVER, Method, epsilon_at
 from mcterm.learn.policy import PAIR, TIED, UNKNOWN
 from mcterm.learn.resolving import hyperparameters_for, method_for
 from mcterm.learn.rollout import Rollouts, new_rollouts
+from mcterm.learn.rules import UPDATES
 from mcterm.learn.settings import Settings
 from mcterm.learn.starts import STARTS
 from mcterm.learn.starts.base import Range, Starts
-from mcterm.learn.starts.rounds import Rounds
 from mcterm.world.table import Floats
 
 # Past this many states, the chart of first against every visits would double the memory used.
@@ -53,9 +54,11 @@ class TabularLearner(Learner):
         self, until_steps: int = NEVER, until_episodes: int = NEVER, seconds: float = math.inf
     ) -> None:
         deadline, switch = time.perf_counter() + seconds, self.settings.switch_after or 0
+        until_steps -= self.work - self.steps
+        plain_steps = 1 + PLAIN_STEPS // (1 + self.hyper.planning_steps)
         while self.steps < until_steps and self.episodes < until_episodes:
             kernel = self._kernel()
-            steps = NEVER if kernel.is_compiled else self.steps + PLAIN_STEPS
+            steps = NEVER if kernel.is_compiled else self.steps + plain_steps
             episodes = switch if self.episodes < switch else NEVER
             self._train(kernel, min(steps, until_steps), min(episodes, until_episodes))
             if time.perf_counter() > deadline:
@@ -183,7 +186,7 @@ class TabularLearner(Learner):
         self.trusts_first_values = self._method.trusts_first_values
 
     def _new_starts(self, states: int) -> Starts:
-        starts = Rounds if self.settings.update == "rounds" else STARTS[self.settings.starts]
+        starts = Dyna if UPDATES[self.settings.update].keeps_model else STARTS[self.settings.starts]
         return starts.new(states, self.actions)
 
     def _new_memory(self, q: Floats) -> Memory:

@@ -19,7 +19,8 @@ class Totals(NamedTuple):
     cutoffs: int
     stalls: int
     rollbacks: int
-    backups: int  # updates made from a model, by a planner
+    backups: int  # updates made from a model of the world
+    sweep_backups: int  # those of them that a planner made, which count as its work
     # These cover the episodes that began at a real start.
     start_episodes: int
     start_steps: int

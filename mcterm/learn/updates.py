@@ -9,7 +9,6 @@ from mcterm.learn.method import (
     FIRST,
     LAST,
     ON_POLICY,
-    OPENING,
     ORDINARY,
     WEIGHTED,
     Hyperparameters,
@@ -37,8 +36,6 @@ def learn(
     robot, totals = episode.robot, log.totals[0]
     finished = robot.ending == TERMINATED
     usable = finished or not (method.needs_the_end or robot.ending == LOST)
-    if method.visits == OPENING:
-        usable &= not robot.from_start
     if method.rolls_back:
         rollback = memory.rollback[0]
         rollback.dropped = is_outlier(rollback, whole_return(method, hyper, episode)[0])
@@ -63,6 +60,8 @@ def learn(
     elif robot.from_start:
         earned, reward = whole_return(method, hyper, episode)
     totals.stalls += robot.stalls
+    if method.bootstraps:
+        totals.backups += hyper.planning_steps * robot.length
     count_episode(log, robot.from_start, robot.length, earned, reward, won, finished)
 
 
@@ -175,8 +174,6 @@ def mark_counted_visits(memory: Memory, episode: Episode, visits: int) -> None:
 
 @inlined
 def counts(memory: Memory, pair: int, move: int, visits: int) -> bool:
-    if visits == OPENING:
-        return move == 0
     return bool(visits == EVERY or memory.counted_at[pair] == move)
 
 

@@ -18,18 +18,21 @@ _ENDINGS = {
 def after_the_episode(settings: Settings, played: Played) -> str:
     assert played.trace is not None
     ending = _ENDINGS[played.ending]
+    if UPDATES[settings.update].keeps_model:
+        return f"{ending}. Dyna-Q updated after each move, and then from moves that it remembered."
     if UPDATES[settings.update].bootstraps:
         return f"{ending}. A TD method did not wait for that: it updated after each move."
     if not math.isnan(played.trace[0, 0]):
         return f"{ending}. Only now are the returns known. They flow back from the last move."
     if played.ending != TERMINATED:
         return f"{ending}. It did not finish, so this method learns nothing from it."
-    why = "Rollback dropped it" if settings.rollback else "Rounds learn only from their own trials"
-    return f"{ending}. {why}, so nothing changes."
+    return f"{ending}. Rollback dropped it, so nothing changes."
 
 
 def after_the_update(played: Played) -> str:
     has_counted, is_news = played.counted_updates()
+    if played.note:
+        return played.note
     if has_counted and not is_news:
         return "Nothing changed: all this was learned already. Reset the run to see it learn."
     return "That is the whole update. n plays another episode."
@@ -58,8 +61,6 @@ def _effect(settings: Settings, target: float, before: float, after: float, coun
     rule = UPDATES[settings.update]
     g, old, new = figure(target), figure(before), figure(after)
     if math.isnan(before):
-        if rule.in_rounds:
-            return "Not counted: a trial measures only the move that it opened with."
         when = "again later" if settings.visits == "last" else "earlier"
         return f"Not counted: this move was also made here {when}, and that visit counts."
     if count == 1 and not rule.trusts_first_values:

@@ -15,11 +15,14 @@ class Tables(NamedTuple):
     policy: Array
     known: Array  # [state, action]
     exact_q: Callable[[], Array] | None
+    state_values: Array | None  # where they are not the greedy action's
 
 
 def _value(tables: Tables) -> Array:
     """An averaging learner may prefer an untried action, whose value is not a finding."""
     q, known = tables.q, tables.known
+    if tables.state_values is not None:
+        return np.where(_across(np.logical_or, known), tables.state_values, np.nan)
     chosen = tables.policy + np.arange(len(q)) * q.shape[1]
     value = np.where(known.ravel()[chosen], q.ravel()[chosen], np.nan)
     unsure = np.flatnonzero(_across(np.logical_or, known) & np.isnan(value))

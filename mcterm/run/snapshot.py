@@ -38,6 +38,7 @@ class Snapshot:
     units: tuple[str, str]  # what `work` and episodes are called
     epsilon: float
     q: "Floats"
+    state_values: "Floats | None"
     counts: "Floats"
     policy: NDArray[np.uint32]
     visited: NDArray[np.bool_]  # [state] stood in, even if no return has come of it yet
@@ -75,6 +76,7 @@ class Snapshot:
             units=(learner.work_unit, learner.episode_unit),
             epsilon=learner.epsilon,
             q=learner.q.copy(),
+            state_values=learner.state_values,
             counts=learner.counts.astype(np.float32),
             policy=learner.policy,
             visited=learner.visited,
@@ -127,7 +129,7 @@ class Snapshot:
             # A prior, or a value kept from before an edit, is worth seeing though it has no visits.
             known = (self.counts > 0) | (self.q != self.settings.initial_q)
             exact_q = self.exact.exact_q if self.exact else None
-            tables = Tables(self.q, self.counts, self.policy, known, exact_q)
+            tables = Tables(self.q, self.counts, self.policy, known, exact_q, self.state_values)
             self._layers[name] = layer_of(name, tables)
         return self._layers[name]
 

@@ -115,7 +115,8 @@ class Session:
         def advance(run: "Run") -> None:
             if self.can_train:
                 self._advance(math.floor(self._clock) + 1, walking=True)
-                self._clock = max(self._clock, run.work if whole_episode else 0)
+                if whole_episode or run.learner.last_episode() is None:  # a sweep has no moves
+                    self._clock = max(self._clock, run.work)
                 self._publish(walking=True)
 
         self.submit(advance)
@@ -218,6 +219,9 @@ class Session:
                 self.failure = str(error)
                 break
         self._clock = min(target, *(run.work for run in self.runs))
+        if walking and len(self.runs) == 1 and (walk := self.runs[0].learner.last_episode()):
+            # Steps that were taken between episodes have nothing to show.
+            self._clock = max(self._clock, self.runs[0].work - len(walk.actions))
 
     def _publish(self, *, walking: bool = False) -> None:
         began, views = time.monotonic(), []

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Rows = NDArray[np.intp] | slice
+ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,25 @@ class Table:
     def at_next_state(self, values: Floats) -> Floats:
         """`values` of the state that each move leads to, and 0 where the episode ends."""
         return np.append(values, 0.0).take(self.next_state, mode="clip")
+
+    def expected(self, by_move: Floats, states: Rows = ALL) -> Floats:
+        """Average something known for each move over each action's outcomes: [state, action]."""
+        if self.deterministic:
+            return by_move
+        chances = self.chance[states if len(self.chance) > 1 else ALL]
+        total = np.zeros((len(by_move), self.actions))
+        for moves, chance in zip(self.move.T, np.moveaxis(chances, -1, 0), strict=True):
+            total += chance * np.where(chance > 0, by_move[:, moves], 0.0)
+        return total
+
+    def backup(self, values: Floats, gamma: float, states: Rows = ALL) -> Floats:
+        """The Bellman backup, Q(s, a) = E[R + γV(s′)]."""
+        after = self.next_state[states]
+        by_move = values.take(after, mode="clip")
+        by_move[(after >= self.states) | (gamma == 0)] = 0
+        by_move *= gamma
+        by_move += self.reward[states]
+        return self.expected(by_move, states)
 
     def shaped(self, potential: Floats, gamma: float) -> "Table":
         """Add γΦ(s′) − Φ(s) to each reward, which keeps the optimal policy (Ng et al. 1999)."""

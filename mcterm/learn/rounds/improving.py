@@ -1,0 +1,147 @@
+"""Policy improvement, with evidence.
+
+A round takes the states in turn, those near the goal first. In each, every other action challenges
+the policy's in a few races (see `crowds`). It is out as soon as it is behind overall, and takes
+over only when its lead is well beyond the noise. So the policy does not change by chance, and by
+the policy improvement theorem a right change harms no state. Each round has larger crowds.
+"""
+
+import math
+
+from mcterm.learn.compiling.plain import at, inlined, signed
+from mcterm.learn.memory import Episode, Memory
+from mcterm.learn.method import Hyperparameters, Method
+from mcterm.learn.policy import PAIR
+from mcterm.learn.rounds.crowds import LAST_REWARD, ONWARD_REWARDS, cut_off, move_robots, take_turn
+from mcterm.learn.rounds.memory import MAX_CROWD, Rounds
+from mcterm.learn.rounds.state_queue import waiting
+from mcterm.learn.simulator import Simulator
+
+FIRST_CROWD = 8  # and twice as many in each round
+FEWEST_RACES, MOST_RACES = 4, 12
+STANDARD_ERRORS = 3.0
+# A state off the policy's routes gets this share of the crowd of one with average traffic.
+QUIET_SHARE = 0.3
+# A race that a looping policy never ends is cut off, later in each round.
+FIRST_TURNS, MORE_TURNS = 1000, 500
+# Each round, the returns of older policies keep this share of their weight.
+KEPT_WEIGHT = 0.25
+
+
+@inlined
+def improve_a_little(
+    method: Method,
+    hyper: Hyperparameters,
+    world: Simulator,
+    memory: Memory,
+    rounds: Rounds,
+    random_state: int,
+) -> int:
+    """Begin a race, or play one turn of it. Returns the steps taken."""
+    contest, crowds, race = rounds.contest[0], rounds.crowds, rounds.crowds.race[0]
+    if waiting(crowds.occupied):
+        steps = take_turn(method, hyper, world, memory, crowds, rounds.rank, random_state)
+    else:
+        steps = begin_race(method, hyper, world, memory, rounds, random_state)
+    if race.turns > max(hyper.step_limit, FIRST_TURNS) + MORE_TURNS * contest.round:
+        cut_off(crowds)
+    if not waiting(crowds.occupied) and race.rewards != ONWARD_REWARDS:
+        end_race(method, memory, rounds)
+    return steps
+
+
+@inlined
+def begin_race(
+    method: Method,
+    hyper: Hyperparameters,
+    world: Simulator,
+    memory: Memory,
+    rounds: Rounds,
+    bits: int,
+) -> int:
+    contest, crowds, race = rounds.contest[0], rounds.crowds, rounds.crowds.race[0]
+    state = signed(rounds.order[contest.place])
+    first, holder = state * method.actions, signed(memory.greedy[state] & PAIR)
+    if not contest.crowd:
+        contest.crowd, contest.holder = crowd_for(rounds, state), holder - first
+        contest.challenger = 1 if holder == first else 0
+        memory.count[holder] = math.ceil(KEPT_WEIGHT * memory.count[holder])
+    race.turns = 0
+    if method.has_final_gamma:
+        race.rewards = LAST_REWARD if race.rewards == ONWARD_REWARDS else ONWARD_REWARDS
+    steps = 0
+    for pair, robots in ((first + contest.challenger, contest.crowd), (holder, -contest.crowd)):
+        steps += move_robots(method, hyper, world, crowds, pair, robots, bits)
+    return steps
+
+
+@inlined
+def end_race(method: Method, memory: Memory, rounds: Rounds) -> None:
+    contest, race = rounds.contest[0], rounds.crowds.race[0]
+    lead, race.difference = race.difference / contest.crowd, 0.0
+    contest.races += 1
+    contest.lead += lead
+    contest.squares += lead * lead
+    races, mean = contest.races, contest.lead / contest.races
+    if mean <= 1e-9:
+        end_challenge(method, memory, rounds, min(mean, 0.0))
+    elif races >= FEWEST_RACES:
+        variance = max(0.0, contest.squares - races * mean * mean) / (races - 1)
+        sure_lead = mean - STANDARD_ERRORS * math.sqrt(variance / races)
+        if sure_lead > 0 or races >= MOST_RACES:
+            # Only what is beyond doubt goes into Q, so that the policy is always greedy in it.
+            end_challenge(method, memory, rounds, mean if sure_lead > 0 else sure_lead)
+
+
+@inlined
+def end_challenge(method: Method, memory: Memory, rounds: Rounds, advantage: float) -> None:
+    contest = rounds.contest[0]
+    state = signed(rounds.order[contest.place])
+    first, holder = state * method.actions, signed(memory.greedy[state] & PAIR)
+    challenger = first + contest.challenger
+    rounds.advantage[challenger] = advantage
+    memory.q[challenger] = memory.q[holder] + advantage
+    memory.count[challenger] = memory.count[holder]
+    if advantage > 0:
+        memory.greedy[state] = challenger
+        contest.switches += 1
+        for pair in range(first, first + method.actions):
+            rounds.advantage[pair] -= advantage
+
+    contest.races, contest.lead, contest.squares = 0, 0.0, 0.0
+    contest.challenger += 2 if contest.challenger + 1 == contest.holder else 1
+    if contest.challenger >= method.actions:
+        contest.challenger = contest.crowd = 0
+        contest.place = (contest.place + 1) % len(rounds.order)
+        if contest.place == 0:
+            begin_round(rounds)
+
+
+@inlined
+def begin_round(rounds: Rounds) -> None:
+    contest = rounds.contest[0]
+    contest.round += 1
+    contest.all_traffic /= 2
+    for state in range(len(rounds.traffic)):
+        rounds.traffic[state] /= 2
+
+
+@inlined
+def crowd_for(rounds: Rounds, state: int) -> int:
+    """Mistakes cost most where the policy goes most, so those states get the largest crowds."""
+    contest = rounds.contest[0]
+    traffic = rounds.traffic[state] * len(rounds.traffic) / max(contest.all_traffic, 1.0)
+    usual = FIRST_CROWD << min(contest.round, 30)
+    share = QUIET_SHARE + traffic
+    return int(min(usual * math.sqrt(share * math.sqrt(share)), MAX_CROWD))
+
+
+@inlined
+def note_traffic(method: Method, hyper: Hyperparameters, rounds: Rounds, episode: Episode) -> None:
+    weight, total = 1.0, 0.0
+    for move in range(episode.robot.length):
+        rounds.traffic[at(episode.pairs[at(move)] // method.actions)] += weight
+        total += weight
+        if method.discounts and weight > 1e-9:
+            weight *= hyper.gamma
+    rounds.contest[0].all_traffic += total
