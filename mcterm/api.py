@@ -1,7 +1,10 @@
 """The Python API. Keyword arguments that are not named here are settings."""
 
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
+from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +14,26 @@ from mcterm.analysis import comparison, prediction
 from mcterm.analysis.doctor import Finding, diagnose
 from mcterm.errors import McTermError
 from mcterm.maze.model import Maze
+from mcterm.present.comparisons import Comparison
 from mcterm.present.exporting import export
+from mcterm.present.predictions import Prediction, Predictions
 from mcterm.run import run as core
 from mcterm.run.source import (
     READING_OPTIONS,
     Source,
+    is_maze_itself,
     open_source,
     refuse_reading_options,
     source_of_environment,
+    source_of_maze,
 )
 from mcterm.storage.runfile import is_run_file, read_header
 from mcterm.storage.saving import load_run, save_run
+from mcterm.words import count
 
-WorldName = str | os.PathLike[str] | Maze
+# A path, a name, a Maze, a Gymnasium environment, or a maze as text, rows or an array.
+WorldName = Any
+MAX_PREDICTIONS = 12
 _MANY = (list, tuple, range, np.ndarray)
 
 
@@ -41,8 +51,16 @@ class Run(core.Run):
     def export(
         self, path: str | os.PathLike[str], what: str = "picture", *, force: bool = False
     ) -> None:
-        """Write a "picture" as .png or .gif, or "q" or "history" as .npy or .csv."""
+        """Write a "picture" as .png or .gif, or "q", "history" or "episodes" as .npy or .csv."""
         export(self, what, Path(path), force=force)
+
+    def _repr_png_(self) -> bytes | None:
+        """For notebooks."""
+        if not find_spec("matplotlib"):
+            return None
+        from mcterm.present.pictures import still
+
+        return still(self, dpi=80)
 
 
 def open_run(world: WorldName, **options: Any) -> Run:
@@ -74,12 +92,31 @@ def predict(
     world: WorldName,
     policy: prediction.PolicyChoice = "random",
     *,
-    episodes: int | None = None,
+    episodes: int | Sequence[int] | None = None,
+    state: Any = None,
+    seeds: int = 1,
     **options: Any,
-) -> prediction.Prediction:
-    """Estimate V. A callable policy maps a state to an action, or to a probability for each."""
+) -> Any:
+    """Estimate V. A callable policy maps a state to an action, or to a probability for each.
+
+    It returns a Prediction, or Predictions if `episodes` or any setting is a list.
+    """
     source, chosen = _opened(world, options)
-    return prediction.predict(source, source.settings(chosen), policy, episodes)
+    grid = _lists_among({**chosen, "episodes": episodes})
+    if not 1 <= math.prod(map(len, grid.values())) <= MAX_PREDICTIONS:
+        raise McTermError(f"the lists must make 1 to {MAX_PREDICTIONS} predictions")
+    found = Predictions()
+    for values in product(*grid.values()):
+        entry = dict(zip(grid, values, strict=True))
+        budget = entry.pop("episodes", episodes)
+        settings = source.settings(chosen | entry)
+        made = prediction.predict(source, settings, policy, budget, state, seeds)
+        words = [comparison.label_of({name: getattr(settings, name) for name in entry})]
+        words += [count(made.episodes, "episode")] if "episodes" in grid else []
+        described = policy if isinstance(policy, str) else "given"
+        label = ", ".join(filter(None, words))
+        found.append(Prediction(**vars(made), name=source.name, policy=described, label=label))
+    return found if grid else found[0]
 
 
 def compare(
@@ -87,20 +124,25 @@ def compare(
     *,
     seeds: int = 10,
     steps: int | None = None,
+    episodes: int | None = None,
+    smooth: int = 1,
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
     **options: Any,
-) -> list[comparison.Standing]:
+) -> Comparison:
     """Give a list for each setting to vary. With none, the presets are compared."""
     source, chosen = _opened(world, options)
-    grid: Mapping[str, Sequence[Any]] = {
-        name: list(values) for name, values in chosen.items() if isinstance(values, _MANY)
-    }
-    if not grid:
-        grid = {
-            "preset": [chosen["preset"]] if "preset" in chosen else ["auto", "textbook", "classic"]
-        }
-    return comparison.compare(source, chosen, grid, seeds, steps, jobs, progress)
+    presets = [chosen["preset"]] if "preset" in chosen else ["auto", "textbook", "classic"]
+    grid = _lists_among(chosen) or {"preset": presets}
+    standings = comparison.compare(
+        source, chosen, grid, seeds,
+        steps=steps, episodes=episodes, smooth=smooth, jobs=jobs, progress=progress,
+    )  # fmt: skip
+    return Comparison(source.name, standings, smooth)
+
+
+def _lists_among(chosen: Mapping[str, Any]) -> dict[str, list[Any]]:
+    return {name: list(values) for name, values in chosen.items() if isinstance(values, _MANY)}
 
 
 def _opened(world: WorldName, options: Mapping[str, Any]) -> tuple[Source, dict[str, Any]]:
@@ -108,13 +150,18 @@ def _opened(world: WorldName, options: Mapping[str, Any]) -> tuple[Source, dict[
         return Source("maze", world), _opened_again(options)
     if hasattr(world, "reset"):
         return source_of_environment(world), _opened_again(options)
+    reading = {name: options[name] for name in READING_OPTIONS if name in options}
+    chosen = {name: value for name, value in options.items() if name not in reading}
+    if is_maze_itself(world):
+        return source_of_maze(world, **reading), chosen
     if not isinstance(world, str | os.PathLike):
-        raise McTermError(f"a world is a path, a name or a Maze, not {type(world).__name__}")
+        raise McTermError(
+            "a world is a path, a name, an environment, or a maze as text, rows or an array, "
+            f"not {type(world).__name__}"
+        )
     if is_run_file(world):
         header = read_header(Path(world))
         return header.source, header.source.choices(header.settings) | _opened_again(options)
-    reading = {name: options[name] for name in READING_OPTIONS if name in options}
-    chosen = {name: value for name, value in options.items() if name not in reading}
     return open_source(os.fspath(world), **reading), chosen
 
 

@@ -1,23 +1,32 @@
-"""Several settings over many seeds, on all cores."""
+"""Several settings over many seeds."""
 
 import math
-import multiprocessing
 import os
-import signal
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from itertools import product
+import threading
+from collections.abc import Callable, Generator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from mcterm.analysis.bands import Averager, Band, trailing_means
 from mcterm.errors import McTermError
 from mcterm.learn.settings import Settings, dashed, flags, spelled
-from mcterm.run.run import Run, Stop
+from mcterm.learn.totals import RECENT_EPISODES
+from mcterm.run.run import Run, check_budget
 from mcterm.run.source import Source
 from mcterm.run.statistics import Estimate, mean_of, share_of
+from mcterm.world.table import Floats
 
 MAX_RUNS, MAX_JOBS = 100_000, 256
+# A longer curve has a point for each block of episodes.
+MOST_POINTS = 100_000
+CURVES = ("return", "reward", "length", "success")
+# A run whose error is below this has nothing left to learn.
+_EXACT = 1e-9
+_UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
 
 class NoRouteError(McTermError):
@@ -30,16 +39,32 @@ class Standing(NamedTuple):
     label: str
     values: dict[str, Any]
     runs: int
-    limit: int  # the steps after which a run was given up
+    limit: int | None  # the steps after which a run was given up
     solved: Estimate
     steps: Estimate  # to an optimal policy: the geometric mean over the seeds that found one
-    error: Estimate  # against Q*, when the run stopped
+    error: Estimate  # in Q, as a share of Q*, so that it compares across rewards and γ
+    rms_error: Estimate  # in Q, in units of reward
+    error_at: int | None  # the steps after which every error was measured; None for episodes
+    backups: Estimate  # as `steps`, for the updates that a planner made from its model
+    late_reward: Estimate  # the sum of an episode's rewards, over the last tenth of the episodes
+    curves: dict[str, Band]  # each of CURVES, if a number of episodes was given
+
+    def __repr__(self) -> str:
+        return f"<Standing {self.label!r}: {self.runs:,} runs, solved {self.solved.value:.0%}>"
 
 
 class _Result(NamedTuple):
+    work: int  # steps, or a planner's backups
     solved: bool
+    # These two are what it took to become optimal.
     steps: int
+    backups: int
     error: float
+    rms_error: float
+    late_reward: float = math.nan
+
+
+Attempt = Callable[[Run, Callable[[], bool]], Any]
 
 
 def compare(
@@ -47,11 +72,46 @@ def compare(
     chosen: Mapping[str, Any],
     grid: Mapping[str, Sequence[Any]],
     seeds: int,
+    *,
     steps: int | None = None,
+    episodes: int | None = None,
+    smooth: int = 1,
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> list[Standing]:
-    """Run each combination of `grid` until it is optimal or has taken `steps`."""
+    """Run each combination of `grid` for `episodes`, or until it is optimal, within `steps`."""
+    _check(grid, seeds, steps, episodes, smooth, jobs)
+    entries = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    rivals = [source.settings({**chosen, **entry}) for entry in entries]
+    allowance, has_table = _try_each(source, entries, rivals, needs_table=episodes is None)
+    # Only compiled code lets other threads run, and an environment may share what it holds.
+    pool = _Pool(source, (jobs or _cores()) if has_table else 1, progress)
+    work = [each.changed({"seed": each.seed + seed}) for each in rivals for seed in range(seeds)]
+    curves: list[dict[str, Band]] = [{} for _ in rivals]
+    error_at = None
+    if episodes is None:
+        steps = allowance // 25 if steps is None else int(steps)
+        results, error_at = _until_optimal(pool, work, steps)
+    else:
+        results, curves = _for_episodes(pool, work, seeds, _Course(int(episodes), steps, smooth))
+    return [
+        _standing(
+            {name: getattr(settings, name) for name in grid},
+            results[index * seeds : (index + 1) * seeds],
+            has_table,
+        )._replace(limit=steps, error_at=error_at, curves=curves[index])
+        for index, settings in enumerate(rivals)
+    ]
+
+
+def _check(
+    grid: Mapping[str, Sequence[Any]],
+    seeds: int,
+    steps: int | None,
+    episodes: int | None,
+    smooth: int,
+    jobs: int | None,
+) -> None:
     if not isinstance(seeds, int | np.integer):
         raise McTermError(f"seeds is how many runs to make of each, not {seeds!r}")
     if jobs is not None and not (isinstance(jobs, int | np.integer) and 1 <= jobs <= MAX_JOBS):
@@ -61,75 +121,192 @@ def compare(
         raise McTermError(f"a comparison is 1 to {MAX_RUNS:,} runs, and this would be {total:,}")
     if "seed" in grid:
         raise McTermError("give one --seed to begin from, and the number of them with --seeds")
-    entries = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-    rivals = [source.settings({**chosen, **entry}) for entry in entries]
+    for name, amount in (("steps", steps), ("episodes", episodes), ("smooth", smooth)):
+        check_budget(name, amount)
+    if episodes == 0 or not smooth:
+        raise McTermError(f"{'smooth' if episodes else 'episodes'} must be at least 1")
+    if smooth > 1 and episodes is None:
+        raise McTermError("smooth applies to the curves, which need a number of episodes")
+
+
+def _try_each(
+    source: Source, entries: list[dict[str, Any]], rivals: list[Settings], *, needs_table: bool
+) -> tuple[int, bool]:
+    """Find faults before any work. Returns the least step allowance, and if there is a table."""
+    allowances = []
     for entry, settings in zip(entries, rivals, strict=True):
-        # Faults are found before any work is done.
         try:
             run = Run(source, settings)
         except McTermError as error:
             if settings is rivals[0]:
                 raise
             raise McTermError(f"with {' '.join(flags(entry))}: {error}") from None
-        if run.task.exact is None:
-            raise McTermError(f"{source.name} publishes no table, so no run can be called solved")
+        if needs_table and run.task.exact is None:
+            raise McTermError(
+                f"{source.name} publishes no table, so no run can be called solved; "
+                "give a number of episodes to compare their curves"
+            )
         if not run.task.has_route:
             raise NoRouteError(f"{source.name} has no route from a start to a goal")
-        budget = run.step_allowance // 25 if steps is None else steps
-    work = [
-        (source, settings.changed({"seed": settings.seed + number}), budget)
-        for settings in rivals
-        for number in range(seeds)
-    ]
+        allowances.append(run.step_allowance)
+    return min(allowances), run.task.exact is not None
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Pool:
+    """Threads need no fork, no main guard and nothing pickled, and compiled code runs in all."""
+
+    def __init__(
+        self, source: Source, jobs: int, progress: Callable[[int, int], object] | None
+    ) -> None:
+        self._source, self._jobs, self._progress = source, jobs, progress
+        self.done = self.total = 0
+
+    def map(self, attempt: Attempt, work: list[Settings]) -> Generator[Any, None, None]:
+        """Yields each result in order. Closing it stops the runs that are under way."""
+        must_stop = threading.Event()
+
+        def job(settings: Settings) -> Any:
+            return attempt(Run(self._source, settings), must_stop.is_set)
+
+        executor = ThreadPoolExecutor(self._jobs, "mcterm-compare")
+        try:
+            queued = (executor.submit(job, settings) for settings in work)
+            ahead = list(islice(queued, 8 * self._jobs))
+            while ahead:
+                if wait(ahead[:1], timeout=0.25).done:
+                    self.done += 1
+                    ahead += islice(queued, 1)
+                    yield ahead.pop(0).result()
+                if self._progress:
+                    self._progress(self.done, self.total)
+        finally:
+            must_stop.set()
+            executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _until_optimal(pool: _Pool, work: list[Settings], limit: int) -> tuple[list[_Result], int]:
+    """Errors are all taken after the same steps, or the run that stopped last would look best."""
+
+    def solve(run: Run, must_stop: Callable[[], bool]) -> _Result:
+        run.train(steps=limit, until_optimal=True, progress=must_stop)
+        return _result(run, run.work if run.is_optimal else None)
+
+    def go_on(run: Run, must_stop: Callable[[], bool]) -> _Result:
+        def is_over() -> bool:
+            return must_stop() or run.log.accuracy(run.learner, run.exact).error < _EXACT
+
+        return _result(run.train(steps=horizon, progress=is_over), None)
+
+    pool.total = 2 * len(work)
+    with closing(pool.map(solve, work)) as solved:
+        results: list[_Result] = list(solved)
+    horizon = min(limit, max(result.work for result in results))
+    # One seed gives one run, so these are played again and need not be kept in memory.
+    early = [index for index, result in enumerate(results) if result.work < horizon]
+    pool.done += len(work) - len(early)
+    with closing(pool.map(go_on, [work[index] for index in early])) as longer:
+        for index, later in zip(early, longer, strict=True):
+            results[index] = results[index]._replace(error=later.error, rms_error=later.rms_error)
+    return results, horizon
+
+
+class _Course:
+    """A run of a fixed number of episodes, and its curves."""
+
+    def __init__(self, episodes: int, steps: int | None, smooth: int) -> None:
+        self._episodes, self._steps = episodes, steps
+        self._block = -(-episodes // MOST_POINTS)
+        self.points = np.minimum(np.arange(0, episodes, self._block) + self._block, episodes)
+        self._window = int(np.clip(round(smooth / self._block), 1, len(self.points)))
+
+    def __call__(self, run: Run, must_stop: Callable[[], bool]) -> tuple[_Result, list[Floats]]:
+        counts, *totals = np.zeros((1 + len(CURVES), len(self.points)))
+        while run.episodes < self._episodes and not must_stop():
+            before, steps = run.episodes, self._steps and max(0, self._steps - run.work)
+            run.train(
+                min(RECENT_EPISODES, self._episodes - before), None, steps, progress=must_stop
+            )
+            if run.episodes == before:
+                break
+            rows = run.episode_history
+            rows = rows[rows["episode"] > before]
+            blocks = (rows["episode"] - 1) // self._block
+            np.add.at(counts, blocks, 1)
+            for name, total in zip(CURVES, totals, strict=True):
+                np.add.at(total, blocks, rows[name].astype(float))
+        late = slice(len(counts) * 9 // 10, None)
+        rewards, late_count = totals[CURVES.index("reward")], counts[late].sum()
+        late_reward = rewards[late].sum() / late_count if late_count else math.nan
+        curves = [trailing_means(total, counts, self._window) for total in totals]
+        return _result(run, _optimal_since(run))._replace(late_reward=late_reward), curves
+
+
+def _for_episodes(
+    pool: _Pool, work: list[Settings], seeds: int, course: _Course
+) -> tuple[list[_Result], list[dict[str, Band]]]:
+    pool.total = len(work)
     results: list[_Result] = []
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    # A forked worker needs no start-up, and no `__main__` guard in the caller's script.
-    workers = min(jobs or cores or 1, total)
-    others = set(multiprocessing.active_children())
-    with multiprocessing.get_context("fork").Pool(workers, _follow_the_parent) as pool:
-        hired, pending = set(multiprocessing.active_children()) - others, pool.imap(_attempt, work)
-        while len(results) < total:
-            with suppress(multiprocessing.TimeoutError):
-                results.append(pending.next(timeout=0.5))
-            # A pool would wait for ever for a run that died with its worker.
-            if not all(worker.is_alive() for worker in hired):
-                raise McTermError("a worker was killed, perhaps for lack of memory; use fewer jobs")
-            if progress:
-                progress(len(results), total)
-    return [
-        _standing(
-            {name: getattr(settings, name) for name in grid},
-            results[index * seeds : (index + 1) * seeds],
-            budget,
-        )
-        for index, settings in enumerate(rivals)
-    ]
+    bands = []
+    with closing(pool.map(course, work)) as finished:
+        while len(results) < len(work):
+            averagers = {name: Averager(course.points) for name in CURVES}
+            for result, curves in islice(finished, seeds):
+                results.append(result)
+                for averager, curve in zip(averagers.values(), curves, strict=True):
+                    averager.add(curve)
+            bands.append({name: averager.band() for name, averager in averagers.items()})
+    return results, bands
 
 
-def _follow_the_parent() -> None:
-    """Ctrl-C is for the parent to handle, which ends its workers with SIGTERM."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+def _optimal_since(run: Run) -> int | None:
+    if not run.is_optimal:
+        return None
+    rows = run.log.rows
+    since = rows["steps"][np.flatnonzero(rows["optimal"] == 0).max(initial=-1) + 1 :]
+    return int(since[0]) if len(since) else run.work
 
 
-def _attempt(work: tuple[Source, Settings, int]) -> _Result:
-    source, settings, steps = work
-    run = Run(source, settings).train(steps=steps, until_optimal=True)
-    return _Result(
-        run.stop == Stop.OPTIMAL, max(1, run.steps), run.log.accuracy(run.learner, run.exact).error
-    )
+def _result(run: Run, solved_at: int | None) -> _Result:
+    accuracy, backups = run.log.accuracy(run.learner, run.exact), run.learner.totals.backups
+    share = (solved_at or 0) / max(1, run.work)
+    spent = round(share * run.steps), round(share * backups)
+    return _Result(run.work, solved_at is not None, *spent, accuracy.relative_error, accuracy.error)
 
 
-def _standing(entry: dict[str, Any], results: list[_Result], limit: int) -> Standing:
+def label_of(entry: Mapping[str, Any]) -> str:
     words = [v if name == "preset" else f"{dashed(name)} {spelled(v)}" for name, v in entry.items()]
-    log_steps = mean_of([math.log(result.steps) for result in results if result.solved])
-    error = mean_of([result.error for result in results if math.isfinite(result.error)])
+    return ", ".join(words)
+
+
+def _standing(entry: dict[str, Any], results: list[_Result], has_table: bool) -> Standing:
+    solved = [result for result in results if result.solved]
+    error = _finite_mean([result.error for result in results])
+    rms_error = _finite_mean([result.rms_error for result in results])
     return Standing(
-        ", ".join(words),
-        entry,
-        len(results),
-        limit,
-        share_of([result.solved for result in results]),
-        Estimate(*np.exp(log_steps).round(3).tolist()),
-        error._replace(low=0.0) if error.low < 0 else error,
+        label=label_of(entry),
+        values=entry,
+        runs=len(results),
+        limit=None,
+        solved=share_of([result.solved for result in results]) if has_table else _UNKNOWN,
+        steps=_geometric_mean([result.steps for result in solved]),
+        error=Estimate(*np.clip(error, 0, 1).tolist()),
+        rms_error=Estimate(*np.maximum(rms_error, 0).tolist()),
+        error_at=None,
+        backups=_geometric_mean([result.backups for result in solved]),
+        late_reward=_finite_mean([result.late_reward for result in results]),
+        curves={},
     )
+
+
+def _finite_mean(values: list[float]) -> Estimate:
+    return mean_of([value for value in values if math.isfinite(value)])
+
+
+def _geometric_mean(counts: list[int]) -> Estimate:
+    if counts and not any(counts):
+        return Estimate(0.0, 0.0, 0.0)
+    return Estimate(*np.exp(mean_of(np.log(np.maximum(counts, 1)))).round(3).tolist())

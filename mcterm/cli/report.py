@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         (("-o", "--output"), "the heatmap and charts as .png, or the learning as .gif"),
         (("--q",), "the Q table as .npy or .csv"),
         (("--history",), "the charts' numbers as .npy or .csv"),
+        (("--each-episode",), "each episode's length and return as .npy or .csv"),
     ):
         parser.add_argument(
             *flags, type=Path, action="append", default=[], metavar="FILE", help=purpose
@@ -37,7 +38,12 @@ def execute(args: argparse.Namespace) -> int:
     from mcterm.run.run import Stop
     from mcterm.storage.runfile import is_run_file
 
-    named = {"picture": args.output, "q": args.q, "history": args.history}
+    named = {
+        "picture": args.output,
+        "q": args.q,
+        "history": args.history,
+        "episodes": args.each_episode,
+    }
     files = [(what, path) for what, paths in named.items() for path in paths]
     files = files or [("picture", free_name(args.world, ".png"))]
     if len({os.path.realpath(path) for _, path in files}) < len(files):

@@ -18,7 +18,9 @@ from mcterm.files import atomic_write
 if TYPE_CHECKING:
     from mcterm.run.run import Run
 
-SUFFIXES = {"picture": (".png", ".gif"), "q": (".npy", ".csv"), "history": (".npy", ".csv")}
+SUFFIXES = {"picture": (".png", ".gif")} | dict.fromkeys(
+    ("q", "history", "episodes"), (".npy", ".csv")
+)
 
 
 def has_map(run: "Run") -> bool:
@@ -56,12 +58,13 @@ def export(run: "Run", what: str, path: Path, *, force: bool = False) -> None:
         data = animation(run)
     elif suffix == ".npy":
         buffer = io.BytesIO()
-        np.save(buffer, run.q if what == "q" else run.history, allow_pickle=False)
+        np.save(buffer, run.q if what == "q" else _rows(run, what), allow_pickle=False)
         data = buffer.getvalue()
-    elif what == "history":
-        data = _csv(run.history.dtype.names or (), run.history.tolist())
-    else:
+    elif what == "q":
         data = _q_table(run)
+    else:
+        rows = _rows(run, what)
+        data = csv_bytes(rows.dtype.names, rows.tolist())
     atomic_write(path, data)
 
 
@@ -70,6 +73,10 @@ def free_name(world: str, ending: str) -> Path:
     stem = "".join(c if c.isalnum() or c == "_" else "-" for c in Path(world).stem).strip("-")
     names = (f"{stem[:60] or 'maze'}{f'-{n}' if n > 1 else ''}{ending}" for n in count(1))
     return Path(next(name for name in names if not os.path.lexists(name)))
+
+
+def _rows(run: "Run", what: str) -> Any:
+    return run.history if what == "history" else run.episode_history
 
 
 def _q_table(run: "Run") -> bytes:
@@ -82,10 +89,10 @@ def _q_table(run: "Run") -> bytes:
     actions = world.action_names
     by_state = zip(*columns, strict=True)
     rows = ((*at, *pair) for at, *each in by_state for pair in zip(actions, *each, strict=True))
-    return _csv([*world.axes, "action", "q", "visits", "exact_q"], rows)
+    return csv_bytes([*world.axes, "action", "q", "visits", "exact_q"], rows)
 
 
-def _csv(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> bytes:
+def csv_bytes(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> bytes:
     """A value that is missing or infinite is left blank: a spreadsheet reads -inf as a formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

@@ -22,7 +22,7 @@ from mcterm.run.snapshot import Snapshot
 from mcterm.world.maps import Map
 
 _UNVISITED = "#dfe2e8"
-_HEAT = colormaps["viridis"]
+HEAT = colormaps["viridis"]
 _COLOURS = {
     Tile.WALL: INK,
     Tile.START: "#8fe3ff",
@@ -49,7 +49,7 @@ def draw_map(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list[A
     wide, tall = max(1, rows / cols), max(1, cols / rows / 4)
     bar = axes.inset_axes((1 + 0.03 * wide, (1 - tall) / 2, 0.03 * wide, tall))
     extend = "min" if (scale(snapshot.grid("value")) < 0).any() else "neither"
-    figure.colorbar(ScalarMappable(scale, _HEAT), cax=bar, label="max Q", extend=extend)
+    figure.colorbar(ScalarMappable(scale, HEAT), cax=bar, label="max Q", extend=extend)
     return keys
 
 
@@ -60,7 +60,7 @@ def draw_hands(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list
         draw_hand(axes, values[hand], policy[hand], scale)
         axes.set_title(f"{hand} ({KEY})", fontsize=10, loc="left")
     both[-1].set_xlabel("dealer's card")
-    figure.colorbar(ScalarMappable(scale, _HEAT), ax=both, label="max Q", aspect=35)
+    figure.colorbar(ScalarMappable(scale, HEAT), ax=both, label="max Q", aspect=35)
     return []
 
 
@@ -69,14 +69,8 @@ def _draw_maze(
 ) -> list[Artist]:
     """`points` is about the width of a cell."""
     maze, values = map.maze, snapshot.grid("value")
+    image = draw_cells(axes, maze, values, scale, points)
     is_floor = np.isin(maze.tiles, (Tile.FLOOR, Tile.GUARD))
-    is_known = is_floor & ~np.isnan(values)
-    colours = np.array([to_rgb(_COLOURS.get(tile, _UNVISITED)) for tile in Tile], np.float32)
-    image = colours[maze.tiles]
-    image[is_known] = _HEAT(scale(values[is_known]))[:, :3]
-    axes.imshow(image, interpolation="nearest" if points > 1.5 else "antialiased")
-    if maze.walls is not None and points > _ROOM_FOR_WALLS:
-        _draw_walls(axes, maze.walls, min(2.5, points / 8))
     keys: list[Artist] = []
     route = snapshot.route_cells
     if len(route):
@@ -88,15 +82,30 @@ def _draw_maze(
         has_arrow = ~np.isnan(values) & (is_floor | (maze.tiles == Tile.MUD))
         has_arrow[tuple(route.T)] = False
         _draw_arrows(axes, snapshot.grid("policy"), has_arrow, image)
+    named = {t.name.lower(): c for t, c in _COLOURS.items() if t != Tile.WALL and t in maze.tiles}
+    if (is_floor & np.isnan(values)).any():
+        named["no value"] = _UNVISITED
+    return keys + [Patch(color=colour, label=name) for name, colour in named.items()]
+
+
+def draw_cells(
+    axes: Axes, maze: Maze, values: NDArray[Any], scale: Normalize, points: float
+) -> NDArray[Any]:
+    """Tiles, heat, walls and letters. Returns the colour of each cell."""
+    is_floor = np.isin(maze.tiles, (Tile.FLOOR, Tile.GUARD))
+    is_known = is_floor & ~np.isnan(values)
+    colours = np.array([to_rgb(_COLOURS.get(tile, _UNVISITED)) for tile in Tile], np.float32)
+    image = colours[maze.tiles]
+    image[is_known] = HEAT(scale(values[is_known]))[:, :3]
+    axes.imshow(image, interpolation="nearest" if points > 1.5 else "antialiased")
+    if maze.walls is not None and points > _ROOM_FOR_WALLS:
+        _draw_walls(axes, maze.walls, min(2.5, points / 8))
     _draw_letters(axes, maze, points)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     axes.tick_params(length=0, labelsize=8, labelcolor="grey")
     axes.spines[:].set_visible(False)
-    named = {t.name.lower(): c for t, c in _COLOURS.items() if t != Tile.WALL and t in maze.tiles}
-    if (is_floor & ~is_known).any():
-        named["no value"] = _UNVISITED
-    return keys + [Patch(color=colour, label=name) for name, colour in named.items()]
+    return image
 
 
 def _draw_walls(axes: Axes, walls: NDArray[np.uint8], width: float) -> None:
@@ -111,7 +120,7 @@ def _draw_arrows(
 ) -> None:
     rows, cols = np.nonzero(shown)
     down, right = np.array(MOVES)[policy[shown].astype(int)].T * 0.4
-    inks = [(_ink_on(colour), 0.6) for colour in image[shown]]
+    inks = [(ink_on(colour), 0.6) for colour in image[shown]]
     in_cells: Any = {"angles": "xy", "units": "xy", "scale_units": "xy", "scale": 1, "width": 0.05}
     if inks:
         axes.quiver(cols, rows, right, down, color=inks, pivot="middle", headwidth=4, **in_cells)
@@ -131,9 +140,9 @@ def _draw_letters(axes: Axes, maze: Maze, points: float) -> None:
 
 def draw_hand(axes: Axes, values: NDArray[Any], policy: NDArray[Any], scale: Normalize) -> None:
     axes.set_facecolor(_UNVISITED)
-    axes.imshow(values, _HEAT, scale, aspect="auto")
+    axes.imshow(values, HEAT, scale, aspect="auto")
     for row, col in np.argwhere(~np.isnan(policy)):
-        ink = _ink_on(_HEAT(scale(values[row, col])))
+        ink = ink_on(HEAT(scale(values[row, col])))
         axes.text(col, row, LETTERS[int(policy[row, col])], color=ink, size=8, **_CENTRED)
     # A line between sticking and hitting, as in Sutton and Barto's Figure 5.2.
     for axis, way in ((0, (1, 0)), (1, (0, 1))):
@@ -145,5 +154,5 @@ def draw_hand(axes: Axes, values: NDArray[Any], policy: NDArray[Any], scale: Nor
     axes.tick_params(length=0, labelsize=9)
 
 
-def _ink_on(colour: Any) -> str:
+def ink_on(colour: Any) -> str:
     return "black" if np.dot(colour[:3], (0.3, 0.6, 0.1)) > 0.5 else "white"

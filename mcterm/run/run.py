@@ -16,6 +16,7 @@ from mcterm.learn.method import NEVER
 from mcterm.learn.settings import SPECS, Settings, dashed, spelled
 from mcterm.referee.marking import Showing
 from mcterm.run.carrying import carried_over
+from mcterm.run.episodes import episode_rows
 from mcterm.run.evaluation import Evaluation, evaluate
 from mcterm.run.greedy import Greedy, judge
 from mcterm.run.history import COLUMNS, History
@@ -301,6 +302,11 @@ class Run:
     def history(self) -> NDArray[np.void]:
         """A structured array with a row for each mark, and the fields of `history.COLUMNS`."""
         return self.log.rows[list(COLUMNS)].astype([(name, float) for name in COLUMNS])
+
+    @property
+    def episode_history(self) -> NDArray[np.void]:
+        """A structured array with a row for each of the latest episodes from a start."""
+        return episode_rows(self.task, self.learner)
 
     def __repr__(self) -> str:
         name, stop = self.task.source.name, self.stop or "not stopped"

@@ -12,10 +12,12 @@ from typing import Any
 from mcterm.errors import McTermError
 from mcterm.learn.settings import SPECS, Settings, flags, settings_for
 from mcterm.maze.load import Reading, load_maze
-from mcterm.maze.model import Cell, Maze
+from mcterm.maze.model import SYMBOLS, Cell, Maze
+from mcterm.maze.read import maze_from
 
 READING_OPTIONS = ("legend", "start", "goal", "env_options")
 _GYMNASIUM_ID = re.compile(r"([\w.]+:)?([\w-]+/)?[\w.-]+-v\d+")
+_ONE_ROW = re.compile(rf"(?=.*S)(?=.*G)[{SYMBOLS}F ]+")
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,28 @@ def open_source(
                 raise McTermError(f"{error}; did you mean {meant}?") from None
         raise
     return Source(name, reading.maze, options, reading)
+
+
+def is_maze_itself(world: object) -> bool:
+    """Whether it is a maze's text, rows or array, and not the name of one."""
+    if isinstance(world, str):
+        is_one_row = bool(_ONE_ROW.fullmatch(world)) and not os.path.lexists(world)
+        return "\n" in world or is_one_row
+    return isinstance(world, list | tuple) or hasattr(world, "__array__")
+
+
+def source_of_maze(
+    maze: Any,
+    *,
+    legend: str | None = None,
+    start: Cell | None = None,
+    goal: Cell | None = None,
+    env_options: Mapping[str, Any] | None = None,
+) -> Source:
+    if env_options:
+        raise McTermError("env_options is for Gymnasium ids, and this is a maze")
+    start, goal = _plain_cell("start", start), _plain_cell("goal", goal)
+    return Source("maze", maze_from(maze, legend=legend, start=start, goal=goal))
 
 
 def source_of_environment(env: object) -> Source:

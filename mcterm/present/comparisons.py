@@ -1,0 +1,117 @@
+"""A comparison as a table, as charts and as CSV."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from mcterm.analysis.comparison import CURVES, Standing
+from mcterm.errors import printable
+from mcterm.present.band_charts import BandChart
+from mcterm.present.exporting import csv_bytes
+from mcterm.present.results import Result
+from mcterm.run.statistics import Estimate
+from mcterm.words import aligned, brief, count
+
+ESTIMATES = ("solved", "steps", "error", "rms_error", "backups", "late_reward")
+
+
+class Comparison(list[Standing], Result):
+    """A standing for each combination of settings."""
+
+    def __init__(self, name: str, standings: Iterable[Standing], smooth: int = 1) -> None:
+        super().__init__(standings)
+        self.name, self.smooth = printable(name), smooth
+
+    def __repr__(self) -> str:
+        labels = "; ".join(standing.label for standing in self)
+        labels = labels if len(labels) <= 50 else count(len(self), "standing")
+        return f"<Comparison on {self.name!r}: {labels}>"
+
+    def __str__(self) -> str:
+        columns = self.columns()
+        rows = [["", *columns]] + [
+            [standing.label, *(spell(getattr(standing, name)) for name, spell in columns.values())]
+            for standing in self
+        ]
+        return "\n  ".join([f"{self.name}: {self.detail}", *aligned(rows)])
+
+    @property
+    def detail(self) -> str:
+        first = self[0]
+        parts = [f"{count(first.runs, 'seed')} each"]
+        if first.curves:
+            parts.append(count(int(first.curves["length"].episodes[-1]), "episode"))
+        if first.limit is not None:
+            parts.append(f"up to {brief(first.limit)} steps")
+        if self.smooth > 1:
+            parts.append(f"smoothed over {self.smooth:,}")
+        return ", ".join([*parts, "with 95% intervals"])
+
+    def columns(self) -> dict[str, tuple[str, Callable[[Estimate], str]]]:
+        """By heading, the name and the spelling of each estimate that has something to tell."""
+        when = "at the end" if self[0].error_at is None else f"at {brief(self[0].error_at)} steps"
+        columns = {
+            "reward, last tenth": ("late_reward", _spread),
+            "solved": ("solved", _percent),
+            "steps to optimal": ("steps", _spread),
+            "backups": ("backups", _spread),
+            f"error in Q {when}": ("error", _percent),
+        }
+        values = {name: [getattr(each, name).value for each in self] for name in ESTIMATES}
+        shown = {name for name in ESTIMATES if np.isfinite(values[name]).any()}
+        if not np.nansum(values["backups"]):
+            shown.discard("backups")
+        return {heading: column for heading, column in columns.items() if column[0] in shown}
+
+    def charts(self) -> list[BandChart]:
+        if not self[0].curves:
+            return []
+        # The plain sum compares across γ, but is unknown under shaping with a discount.
+        has_sums = all(np.isfinite(each.curves["reward"].value).any() for each in self)
+        earned = ("reward", "Return: the sum of rewards") if has_sums else ("return", "Return")
+        return [
+            BandChart(title, {standing.label: standing.curves[name] for standing in self})
+            for name, title in (earned, ("length", "Episode length"))
+        ]
+
+    def png(self) -> bytes:
+        from mcterm.present.result_pictures import charts_picture, standings_picture
+
+        if self[0].curves:
+            return charts_picture(self.name, self.detail, self.charts())
+        estimates = {
+            heading: ({each.label: getattr(each, name) for each in self}, spell is _percent)
+            for heading, (name, spell) in self.columns().items()
+        }
+        return standings_picture(self.name, self.detail, estimates)
+
+    def csv(self) -> str:
+        """A row for each episode if there are curves, and otherwise for each standing."""
+        names = CURVES if self[0].curves else ESTIMATES
+        ends = [f"{name}{end}" for name in names for end in ("", "_low", "_high")]
+        headings = [*self[0].values, "episode" if self[0].curves else "runs", *ends]
+        return csv_bytes(headings, (row for each in self for row in _rows(each))).decode()
+
+
+def _rows(standing: Standing) -> Iterable[list[Any]]:
+    values = ["auto" if value is None else value for value in standing.values.values()]
+    if not standing.curves:
+        return [[*values, standing.runs, *(n for e in ESTIMATES for n in getattr(standing, e))]]
+    bands = [standing.curves[name] for name in CURVES]
+    columns = [bands[0].episodes.tolist(), *(part.tolist() for band in bands for part in band[1:])]
+    return ([*values, *row] for row in zip(*columns, strict=True))
+
+
+def _spread(estimate: Estimate) -> str:
+    value, low, high = estimate
+    if not low < high:
+        return brief(value)
+    return f"{brief(value)} ({brief(low)}{' to ' if low < 0 else '–'}{brief(high)})"
+
+
+def _percent(estimate: Estimate) -> str:
+    if math.isnan(estimate.value):
+        return "–"
+    return estimate.percent(0) if estimate.low < estimate.high else f"{estimate.value:.0%}"
