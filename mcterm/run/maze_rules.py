@@ -15,7 +15,8 @@ from mcterm.world.maze_world import MazeWorld, maze_world
 from mcterm.world.rewards import Physics
 
 # Searching a larger world for its penalty would hold up the start.
-MOST_STATES_SEARCHED = 10_000
+MOST_STATES_SEARCHED = 12_000
+DETOUR = 5
 _DEATHS = (Ending.PIT, Ending.CAUGHT)
 
 
@@ -34,8 +35,10 @@ def open_maze(maze: Maze, physics: Physics, gamma: float | None) -> MazeWorld:
     if table.states <= MOST_STATES_SEARCHED:
         needed = sufficient_penalty(table, is_death[table.next_state], penalty)
     else:
-        # One point of wins must be worth more than a careful journey costs.
-        moves = (fewest_moves(table) or 0) / max(1 - defaults["slip"], 0.1) ** 3
+        # One point of wins must be worth more than a careful journey costs. Such a journey makes
+        # long detours, and gets past pits by facing away from them until it slips sideways.
+        slip = defaults["slip"]
+        moves = DETOUR * (fewest_moves(table) or 0) / max(min(slip / 2, 1 - slip), 0.001)
         needed = min(math.ceil(-defaults["step_reward"] * moves / WIN_TOLERANCE), MAX_PENALTY)
     if needed <= penalty:
         return world

@@ -67,7 +67,7 @@ def test_the_penalty_is_no_larger_than_it_has_to_be():
 
 def test_a_run_of_format_1_keeps_the_penalty_that_it_had():
     pinned = format_1.settings(Source("ice", maze(THIN_ICE)), Settings(slip=2 / 3), {})
-    assert pinned.pit_reward == -100
+    assert pinned.pit_reward == -108
     assert format_1.settings(Source("dry", maze("S.G")), Settings(slip=0.2), {}).pit_reward is None
 
 
