@@ -12,6 +12,7 @@ from mcterm.errors import printable
 from mcterm.learn.settings import flags
 from mcterm.present.presenters import presenter_of
 from mcterm.present.rules import rules_in_force, spent
+from mcterm.referee.marking import WIN_TOLERANCE
 from mcterm.run.evaluation import Score
 from mcterm.run.run import Run, Stop
 from mcterm.run.snapshot import Snapshot
@@ -22,6 +23,7 @@ from mcterm.words import aligned, brief, count, figure
 def fields(run: Run) -> dict[str, Any]:
     task, greedy, evaluation = run.task, run.showing(), run.evaluate()
     best, totals = task.referee and task.referee.best, run.learner.totals
+    ceiling = evaluation.ceiling
     found: dict[str, Any] = {
         "settings": asdict(task.settings) | task.world.rules,
         "method": run.method,
@@ -42,7 +44,11 @@ def fields(run: Run) -> dict[str, Any]:
         and {
             "greedy": _score(evaluation.greedy),
             "random": _score(evaluation.random),
-            "optimal": {"success": evaluation.optimal_success, "return": evaluation.optimal_return},
+            "optimal": {
+                "success": ceiling and ceiling.success,
+                "return": ceiling and ceiling.mean_return,
+            },
+            "cut_off_at": evaluation.cut_off_at,
         },
         "notes": task.world.notes,
         "findings": [finding._asdict() for finding in diagnose(run)],
@@ -69,6 +75,9 @@ def text(name: str, run: Run) -> str:
         limit = ", with no time limit" if world.time_limit else ""
         earned = f"{figure(greedy.mean_return)}, against {figure(best)} at best{limit}"
         facts.append(("return", earned))
+        if (possible := task.referee.best_success) > task.referee.best.success + WIN_TOLERANCE:
+            wins = f"{task.referee.best.success:.1%} of episodes, where {possible:.1%} is possible"
+            facts.append(("rewards", f"they make it best to win only {wins}"))
     if world.table is None:
         facts.append(("states", f"{run.learner.states:,} met"))
     if totals.placed:
@@ -96,7 +105,9 @@ def _findings(name: str, run: Run) -> Iterator[str]:
     given, is_saved = [], is_run_file(name)
     for finding in diagnose(run):
         lines = [f"{finding.title}.", *textwrap.wrap(finding.evidence, 76)]
-        if finding.fix in given:
+        if not finding.fix:
+            lines += textwrap.wrap(finding.advice, 76)
+        elif finding.fix in given:
             lines.append("The same fix applies.")
         else:
             if is_saved:  # Its maze may be nowhere else by now.

@@ -1,4 +1,4 @@
-"""Trying the greedy policy out, on dice of its own, beside the optimum and a random policy."""
+"""Trying the greedy policy out beside the optimum and a random policy. Training is not touched."""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from mcterm.learn.learner import Learner
 from mcterm.learn.sampling import Samples, sample
 from mcterm.referee.marking import TOLERANCE, WIN_TOLERANCE, Showing
 from mcterm.referee.routes import Route
-from mcterm.referee.values import Policy
+from mcterm.referee.values import Policy, best_within, winning
 from mcterm.run.statistics import Estimate, mean_of, share_of
 from mcterm.run.task import ExactTask, Task
 from mcterm.words import count, figure
@@ -31,6 +31,11 @@ class Score(NamedTuple):
     length: Estimate
 
 
+class Exact(NamedTuple):
+    mean_return: float
+    success: float
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     verdict: str
@@ -39,8 +44,10 @@ class Evaluation:
     # These are None where one route tells all.
     greedy: Score | None = None
     random: Score | None = None
-    optimal_return: float | None = None
-    optimal_success: float | None = None
+    optimal: Exact | None = None  # the optimal policy, under the same limit
+    # The best return and the best success within the world's time limit, of any policy.
+    ceiling: Exact | None = None
+    cut_off_at: int | None = None  # the limit on moves, if it ended any episode of note
 
     @property
     def certain_steps(self) -> float | None:
@@ -54,13 +61,14 @@ class Evaluation:
         """Rows of text, the first being the headings."""
         if self.greedy is None or self.random is None:
             return []
-        rows = [["policy", "success", "mean return", "mean length"]]
-        for name, score in (("greedy", self.greedy), ("random", self.random)):
-            success = score.success.percent() if score.success else ""
-            rows.append([name, success, str(score.mean_return), figure(score.length.value)])
-        if self.optimal_return is not None:
-            exact = [f"{self.optimal_success:.1%}", figure(self.optimal_return), ""]
-            rows.insert(2, ["optimal (exact)", *exact])
+        heading = f"up to {self.cut_off_at:,} moves" if self.cut_off_at else "policy"
+        rows = [[heading, "success", "mean return", "mean length"], _row("greedy", self.greedy)]
+        exact = {"optimal (exact)": self.optimal, "best in that time": self.ceiling}
+        for name, found in exact.items():
+            row = [name, f"{found.success:.1%}", figure(found.mean_return), ""] if found else []
+            if row and row[1:] != rows[-1][1:]:
+                rows.append(row)
+        rows.append(_row("random", self.random))
         return rows if self.greedy.success else [[row[0], *row[2:]] for row in rows]
 
 
@@ -70,32 +78,24 @@ def evaluate(task: Task, learner: Learner, showing: Showing | None, seed: int) -
     return _stepped(task, learner, seed)
 
 
+def _row(name: str, score: Score) -> list[str]:
+    success = score.success.percent() if score.success else ""
+    return [name, success, str(score.mean_return), figure(score.length.value)]
+
+
 def _refereed(task: ExactTask, learner: Learner, showing: Showing, seed: int) -> Evaluation:
-    table, is_optimal = task.world.table, task.is_optimal(showing)
+    table, referee, is_optimal = task.world.table, task.referee, task.is_optimal(showing)
     if table.deterministic and task.world.map:
-        verdict = _route_verdict(task, showing.route)
-        if is_optimal and not verdict.startswith("optimal"):
-            verdict = f"optimal: {_why_no_win_is_optimal(task, verdict)}"
-        elif verdict.startswith("optimal") and not is_optimal:
-            verdict = f"{verdict} from this start, but not from all"
+        verdict = _route_verdict(task, showing.route, is_optimal)
         return Evaluation(verdict, is_optimal, np.array(showing.route.states))
 
-    greedy = play(task, learner.policy, seed)
-    random = play(task, table.random_policy, seed)
-    got, best = showing.mean_return, task.referee.best.mean_return
-    if is_optimal:
-        verdict = "optimal" if table.deterministic else "within 1% of optimal"
-    elif not task.has_route:
-        verdict = "there is no route to a goal"
-    elif got >= best - TOLERANCE * abs(best):
-        is_behind = showing.success < task.referee.best.success - WIN_TOLERANCE
-        lack = "wins less often" if is_behind else "not yet from every cell"
-        verdict = f"within 1% of the optimal return, but {lack}"
-    elif math.isfinite(got):
-        verdict = f"{figure(best - got)} short of the optimal return"
-    else:
-        verdict = "may wander for ever"
-    greedy_score, random_score = (
+    # Room for nearly every episode of the optimal policy, however careful it has to be.
+    typical = float(referee.best.moves @ table.start_chance)
+    patience = _usual_limit(table.states, typical if math.isfinite(typical) else 0)
+    limit = task.world.time_limit or patience
+    greedy = play(task, learner.policy, seed, limit)
+    random = play(task, table.random_policy, seed, limit)
+    scores = (
         Score(
             len(each.returns),
             share_of(table.is_win(each.last_states)) if table.wins else None,
@@ -104,31 +104,71 @@ def _refereed(task: ExactTask, learner: Learner, showing: Showing, seed: int) ->
         )
         for each in (greedy, random)
     )
-    ceiling = task.referee.ceiling(task.world.time_limit)
-    return Evaluation(verdict, is_optimal, greedy.first_walk, greedy_score, random_score, *ceiling)
+    optimal, ceiling = Exact(*referee.ceiling(None)), Exact(*referee.ceiling(task.world.time_limit))
+    if optimal != ceiling:
+        chain, gamma = table.under(referee.policy), task.discount.gamma
+        optimal = Exact(best_within(chain, gamma, limit), best_within(winning(chain), 1, limit))
+    is_cut = (greedy.last_states < table.states).any() or optimal.success < ceiling.success - 1e-4
+    return Evaluation(
+        _verdict(task, showing, is_optimal),
+        is_optimal,
+        greedy.first_walk,
+        next(scores),
+        next(scores),
+        optimal,
+        ceiling,
+        limit if is_cut else None,
+    )
 
 
 def play(task: ExactTask, policy: Policy | Floats, seed: int, limit: int | None = None) -> Samples:
     """As many episodes as fit in a moment. They are cut off at the world's own limit, if any."""
     chain, discount = task.world.table.under(policy), task.discount
-    limit = limit or task.world.time_limit or min(max(1000, 20 * chain.states), MOST_STEPS // 10)
+    limit = limit or task.world.time_limit or _usual_limit(chain.states, 0)
     typical = sample(chain, 10, limit, discount.gamma, discount.final_gamma, seed).lengths.mean()
     episodes = int(np.clip(MOST_STEPS / max(typical, limit / 100), 10, MOST_EPISODES))
     return sample(chain, episodes, limit, discount.gamma, discount.final_gamma, seed)
 
 
-def _why_no_win_is_optimal(task: ExactTask, verdict: str) -> str:
+def _usual_limit(states: int, typical_moves: float) -> int:
+    return int(min(max(1000, 20 * states, 20 * round(typical_moves, -1)), MOST_STEPS // 10))
+
+
+def _why_no_win_is_optimal(task: ExactTask, route: Route, place: str) -> str:
     if task.discount.gamma == 0:
         return "with gamma 0 only the first move counts"
-    if not task.world.table.wins and task.referee.best.route.loops:
-        return f"earns {figure(task.referee.best.mean_return)}, going round for ever"
-    return f"{verdict}, which these rewards make best"
+    if route.loops and not task.world.table.wins:
+        return f"earns {figure(route.earned)}, going round for ever"
+    how = "never ends" if route.loops else f"ends at {place} without a win"
+    return f"it {how}, which these rewards make best"
 
 
-def _route_verdict(task: ExactTask, route: Route) -> str:
+def _verdict(task: ExactTask, showing: Showing, is_optimal: bool) -> str:
+    best, table = task.referee.best, task.world.table
+    gap = best.mean_return - showing.mean_return
+    if is_optimal:
+        return "optimal" if table.deterministic else "within 1% of optimal"
+    if not task.has_route:
+        return "there is no route to a goal"
+    if not math.isfinite(showing.mean_return):
+        return "may wander for ever"
+    if gap > (1e-9 if table.deterministic else TOLERANCE) * abs(best.mean_return) + 1e-12:
+        return f"{figure(gap)} short of the optimal return"
+    if showing.success < best.success - WIN_TOLERANCE:
+        return f"wins {showing.success:.1%} of episodes, against {best.success:.1%} at best"
+    if task.discount.gamma < 1 and (showing.moves > 1.05 * best.moves).any():
+        return "earns nearly the best return, but takes longer than it need"
+    return "within 1% of optimal from the start, but not from every cell"
+
+
+def _route_verdict(task: ExactTask, route: Route, is_optimal: bool) -> str:
     assert task.world.map
     best, last = task.referee.best.route, route.states[-1]
     place = "{},{}".format(*task.world.map.cells([last])[0])
+    if is_optimal and not route.won:
+        return f"optimal: {_why_no_win_is_optimal(task, route, place)}"
+    if route.loops and not task.world.table.wins:
+        return f"{figure(best.earned - route.earned)} short of the optimal return"
     if route.loops:
         return f"loops at {place}"
     if task.world.ending(last) == Ending.CAUGHT:
@@ -139,13 +179,15 @@ def _route_verdict(task: ExactTask, route: Route) -> str:
         return f"fell in a pit at {place}"
     moves, extra = count(route.moves, "move"), route.moves - best.moves
     earns_less = route.earned < best.earned - 1e-12 * abs(best.earned)
+    if is_optimal:
+        return f"optimal: {moves}"
     if best.won and extra > 0 and (earns_less or task.discount.gamma < 1):
         return f"{count(extra, 'move')} longer than optimal: {route.moves:,} against {best.moves:,}"
     if earns_less:
         return (
             f"arrives in {moves}, earning {figure(best.earned - route.earned)} less than the best"
         )
-    return f"optimal: {moves}"
+    return f"optimal: {moves} from this start, but not from all"
 
 
 def greedy_route(task: Task, policy: Policy) -> Route:

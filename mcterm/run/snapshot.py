@@ -112,7 +112,9 @@ class Snapshot:
         """[state] whether it has a value, and the referee disagrees with its greedy action."""
         if self.exact is None:
             return np.zeros(len(self.policy), bool)
-        return np.asarray(self.exact.disputes(self.policy) & ~np.isnan(self.by_state("policy")))
+        return np.asarray(
+            self.exact.referee.disagreements(self.policy) & ~np.isnan(self.by_state("policy"))
+        )
 
     @property
     def has_no_idea(self) -> bool:

@@ -131,16 +131,6 @@ class ExactTask(Task):
         """The referee's view of the greedy policy. It is good until the next training."""
         return self.referee.showing(learner.greedy_action, lambda: learner.policy)
 
-    def disputes(self, policy: NDArray[np.integer]) -> NDArray[np.bool_]:
-        """[state] whether another action is better than the policy's."""
-        return np.asarray(~self._is_best[np.arange(len(policy)), policy])
-
-    @cached_property
-    def _is_best(self) -> NDArray[np.bool_]:
-        q = self.referee.q()
-        best = q.max(axis=1, keepdims=True)
-        return np.asarray(q >= best - 1e-9 * abs(np.nan_to_num(best)))
-
     def exact_q(self, states: Rows = ALL) -> Floats:
         """What the learner's Q should come to."""
         q = self.referee.q(states)

@@ -58,7 +58,7 @@ def test_the_stop_the_replay_and_the_route_share_one_policy(seed):
 def test_with_slip_the_greedy_optimal_and_random_policies_stand_side_by_side():
     found = following("HS..G", ".>>>.", slip=0.2, gamma=1).evaluate()
     assert found.verdict == "within 1% of optimal"
-    assert (found.optimal_return, found.optimal_success) == pytest.approx((-3 / 0.8, 1))
+    assert found.optimal == pytest.approx((-3 / 0.8, 1))
     assert found.greedy.mean_return.value == pytest.approx(-3.75, abs=0.015)
     assert found.greedy.success.value == 1
     assert found.random.success.value == pytest.approx(1 / 4, abs=0.006)

@@ -33,7 +33,7 @@ def test_the_last_row_of_a_finished_run():
 
 def test_the_error_counts_the_pairs_that_were_never_tried():
     """Best return is exact on the little that it has seen, which is not to know Q."""
-    run = mcterm.train("grid33", starts="frontier", steps=3000)
+    run = mcterm.train("grid33", starts="frontier", steps=12_000)
     tried, is_live = run.visits > 0, ~np.isnan(run.exact_q)
     misses = (np.where(tried, run.q, 0) - run.exact_q)[is_live]
     coverage, error, relative = run.log.accuracy(run.learner, run.exact)

@@ -5,27 +5,34 @@ from typing import Any
 
 from mcterm.analysis.doctor.finding import Finding
 from mcterm.analysis.doctor.patient import Patient
+from mcterm.learn.settings import Settings
 from mcterm.words import count
 
-
-def start_everywhere(patient: Patient) -> tuple[str, dict[str, Any]]:
-    """The advice and the fix for most failures to explore."""
-    certain = patient.table.deterministic
-    advice = "Begin episodes all over the world, and " + (
-        "keep each pair's best return, so that one lucky route is enough."
-        if certain
-        else "measure each action afresh in rounds, so that early returns are forgotten."
+# Every part of a method, left to mcterm. The task itself, with its rewards and γ, is not touched.
+_DEFAULT_METHOD = {
+    name: getattr(Settings(), name)
+    for name in (
+        *("update", "starts", "visits", "switch_after", "step_size", "step_size_end", "batch"),
+        *("importance", "rollback", "prior_weight", "epsilon", "epsilon_schedule"),
+        *("step_limit", "step_limit_routes"),
     )
-    fix: dict[str, Any] = {"update": "best" if certain else "rounds", "starts": "frontier"}
-    if patient.settings.visits != "first":
-        fix["visits"] = "auto"
-    plain = {"switch_after": None, "batch": 1, "importance": "off", "rollback": False}
-    greedy = {"epsilon": None, "epsilon_schedule": "constant"}
-    return advice, fix | plain | greedy | {"step_limit": None, "step_limit_routes": None}
+}
+
+
+def default_method(patient: Patient) -> tuple[str, dict[str, Any]]:
+    """The advice and the fix for most failures to explore."""
+    advice = (
+        "Walk back to each move that is worth trying, and keep each pair's best return, so that "
+        "one lucky route is enough."
+        if patient.table.deterministic
+        else "Begin episodes all over the world, and measure each action afresh in rounds, so "
+        "that early returns are forgotten."
+    )
+    return advice, dict(_DEFAULT_METHOD)
 
 
 def short_limit(patient: Patient, evidence: str) -> Finding:
-    limit = count(int(patient.settings.step_limit), "move")
+    limit = count(patient.step_limit, "move")
     return Finding(
         "limit",
         "The step limit is too short",

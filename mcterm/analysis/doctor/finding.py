@@ -1,9 +1,10 @@
 """One thing that is wrong with a run."""
 
+import shlex
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from mcterm.learn.settings import dashed, spelled
+from mcterm.learn.settings import flags
 
 
 class Finding(NamedTuple):
@@ -11,8 +12,8 @@ class Finding(NamedTuple):
     title: str
     evidence: str
     advice: str
-    fix: Mapping[str, Any]  # settings to change, for a fresh run
+    fix: Mapping[str, Any]  # settings to change, for a fresh run; empty if none would help
 
     @property
     def flags(self) -> str:
-        return " ".join(f"--{dashed(name)}={spelled(value)}" for name, value in self.fix.items())
+        return shlex.join(flags(self.fix))

@@ -6,7 +6,8 @@ import numpy as np
 
 from mcterm.analysis.probe import Probe, probe
 from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
-from mcterm.run.run import Run
+from mcterm.referee.values import backup, policy_values
+from mcterm.run.run import Run, Stop
 
 # A run from the start is late after so many episodes, and so many steps for each state.
 WINLESS = (300, 400)
@@ -14,25 +15,55 @@ STUCK = (3000, 1000)
 # A policy that arrives, only not by the best route, is given far longer: it usually gets there.
 SETTLED = (3000, 50_000)
 MOST_PATIENCE = 20_000_000  # steps, however many states there are
-STUCK_SWEEPS = {"best": 5, "rounds": 20}
 STEP_SIZED = ("constant", *TEMPORAL_DIFFERENCE)
 
 
 class Patient:
-    """A run on a world with a table."""
+    """A run whose exact answer is known."""
 
     def __init__(self, run: Run) -> None:
-        task, showing = run.task.exact, run.showing()
-        assert task and showing
-        self.task = task
-        self.run, self.learner, self.totals = run, run.learner, run.learner.totals
+        task = run.task.exact
+        assert task is not None
+        self.run, self.task, self.learner, self.totals = run, task, run.learner, run.learner.totals
         self.world, self.table, self.settings = task.world, task.world.table, task.settings
-        self.greedy, self.best = showing, task.referee.best
+        self.greedy, self.best = task.showing(run.learner), task.referee.best
         self.shortest, self.gamma = task.shortest, task.discount.gamma
+        self.step_limit = task.settings.step_limit or 0
         self.is_maze = task.source.maze is not None
         # A change by hand earns the run a fresh hearing.
         rows = run.log.rows
-        self.rows = rows[rows["steps"] > (run.changes[-1].steps if run.changes else 0)]
+        self.rows = rows[rows["steps"] > run.changed_at]
+
+    @property
+    def is_thorough(self) -> bool:
+        """Whether the method tries every pair in time, and so is slow at worst."""
+        suits = self.settings.update == ("best" if self.table.deterministic else "rounds")
+        return suits and self.settings.starts != "start"
+
+    @property
+    def is_at_its_limit(self) -> bool:
+        is_spent = self.run.work - self.run.changed_at >= self.run.step_allowance
+        return (is_spent or self.run.stop == Stop.LIMIT) and not self.task.is_optimal(self.greedy)
+
+    @cached_property
+    def is_settled(self) -> bool:
+        """Whether more of the same training would leave the greedy route as it is.
+
+        It would if the route is greedy for the exact values of the policy that trains.
+        """
+        epsilon, update, policy = self.learner.epsilon, self.settings.update, self.learner.policy
+        if update == "best":
+            return not self.table.deterministic or not epsilon
+        if not epsilon and self.settings.starts == "start":
+            return True
+        if update == "q-learning" or self.settings.importance != "off":
+            return False
+        soft = np.full(self.learner.q.shape, epsilon / self.table.actions)
+        soft[np.arange(len(soft)), policy] += 1 - epsilon
+        on_route = np.array(self.greedy.route.states[:-1])
+        values = policy_values(self.table, soft, self.task.discount)
+        q = backup(self.table, values, self.gamma, on_route)
+        return bool((q.argmax(axis=1) == policy[on_route]).all())
 
     @property
     def probe(self) -> Probe:
@@ -59,20 +90,22 @@ class Patient:
 
     @cached_property
     def is_failing(self) -> bool:
-        if not len(self.rows):
+        if not len(self.rows) or self.is_thorough or not self.totals.steps:  # a planner takes none
             return False
+        if self.is_at_its_limit:
+            return True
         if self._keeps_lapsing:
             is_late = self._has_had(*STUCK)
         elif self.rows["optimal"][-3:].any():
             is_late = False
-        elif self.settings.starts == "frontier":
-            is_late = self.learner.sweeps >= STUCK_SWEEPS[self.settings.update]
+        elif self.settings.update == "best" and not self.table.deterministic:
+            is_late = self._has_had(*STUCK)
         elif not self.totals.wins and self.table.wins:
             is_late = self._has_had(*WINLESS)
         else:
             has_had_time = self._has_had(*STUCK) and (self._has_had(*SETTLED) or self.is_lost)
             is_late = has_had_time and not self._is_improving
-        return is_late and not self.run.is_optimal
+        return is_late and not self.task.is_optimal(self.greedy)
 
     @property
     def has_collapsed(self) -> bool:

@@ -11,13 +11,10 @@ _USUAL_REWARDS = dict.fromkeys(f"{name}_reward" for name in ("step", "goal", "pi
 
 
 def wrong_optimum(patient: Patient) -> Iterator[Finding]:
-    best, world = patient.best, patient.world
-    if not world.rules:
+    referee, rules = patient.task.referee, patient.world.rules
+    if not (rules and referee.gives_up):
         return
-    route, rules = best.route, world.rules
-    if route.won or best.success > 0.5:
-        return
-    if route.loops:
+    if not referee.prefers_dying:
         paid = {"a fall": patient.settings.cliff_reward, "mud": patient.settings.mud_reward}
         more = "".join(f", {what} {figure(pay)}" for what, pay in paid.items() if pay is not None)
         yield Finding(
@@ -32,16 +29,29 @@ def wrong_optimum(patient: Patient) -> Iterator[Finding]:
         yield Finding(
             "pit",
             "The rewards make a pit the best choice",
-            f"The optimal policy ends in one after {count(route.moves, 'move')}, for a return of "
-            f"{figure(route.earned)}. The goal, {count(patient.shortest or 1, 'move')} away, "
-            "pays less.",
+            _why_a_pit_is_best(patient),
             "Let a pit cost more than any route to the goal.",
             {"pit_reward": None} if patient.settings.pit_reward is not None else _USUAL_REWARDS,
         )
 
 
+def _why_a_pit_is_best(patient: Patient) -> str:
+    best, route = patient.best, patient.best.route
+    if patient.table.deterministic:
+        return (
+            f"The optimal policy ends in one after {count(route.moves, 'move')}, for a return of "
+            f"{figure(route.earned)}. The goal, {count(patient.shortest or 1, 'move')} away, "
+            "pays less."
+        )
+    return (
+        f"The optimal policy wins {best.success:.1%} of its episodes, where "
+        f"{patient.task.referee.best_success:.1%} is possible: dying early costs less than going "
+        "carefully."
+    )
+
+
 def impossible_limit(patient: Patient) -> Iterator[Finding]:
-    if patient.shortest and patient.settings.step_limit < patient.shortest:
+    if patient.shortest and patient.step_limit < patient.shortest:
         yield short_limit(patient, f"The nearest goal is {patient.shortest:,} moves away.")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mcterm.analysis.doctor.cures import short_limit, small_discount, start_everywhere
+from mcterm.analysis.doctor.cures import default_method, short_limit, small_discount
 from mcterm.analysis.doctor.finding import Finding
 from mcterm.analysis.doctor.patient import STEP_SIZED, Patient
 from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
@@ -17,8 +17,8 @@ MANY_STATES = 5000
 def collapsed(patient: Patient) -> Iterator[Finding]:
     if not patient.has_collapsed:
         return
-    advice, fix = start_everywhere(patient)
-    step_size = patient.settings.step_size
+    advice, fix = default_method(patient)
+    step_size = patient.settings.step_size or 0.0
     # Whole returns are so noisy that a falling step size would only freeze the policy as it is.
     if patient.settings.update in TEMPORAL_DIFFERENCE and patient.settings.step_size_end is None:
         advice, fix = "Let the step size fall.", {"step_size_end": float(f"{step_size / 1000:.1g}")}
@@ -41,14 +41,14 @@ def never_arrives(patient: Patient) -> Iterator[Finding]:
             f"None of {patient.run.episodes:,} episodes got there, and only {patient.coverage:.0%} "
             "of the state-action pairs have been tried. Monte Carlo learns only from returns that "
             "it has seen.",
-            *start_everywhere(patient),
+            *default_method(patient),
         )
 
 
 def sparse(patient: Patient) -> Iterator[Finding]:
     share = patient.totals.wins / patient.run.episodes
     if share < 0.01 and patient.table.wins and patient.steps_pay_nothing:
-        advice, fix = start_everywhere(patient)
+        advice, fix = default_method(patient)
         yield Finding(
             "sparse",
             "The rewards are too sparse",
@@ -67,7 +67,7 @@ def too_many_states(patient: Patient) -> Iterator[Finding]:
             "The state space is too large for this method",
             f"There are {states:,} states, and episodes from the start have tried "
             f"{patient.coverage:.0%} of the state-action pairs.",
-            *start_everywhere(patient),
+            *default_method(patient),
         )
 
 
@@ -96,21 +96,22 @@ def stuck(patient: Patient) -> Iterator[Finding]:
             "The greedy policy loops",
             f"It comes back to {place} after {count(route.moves, 'move')}. "
             + (why if patient.learner.epsilon else "With ε 0, nothing else is ever tried there."),
-            *start_everywhere(patient),
+            *default_method(patient),
         )
     elif not patient.has_collapsed:
-        yield Finding(
-            "settled",
-            "It has settled for less than the best",
-            f"After {patient.run.episodes:,} episodes the greedy policy "
-            f"{_against_the_best(patient)}, and has gained little of late. "
-            + _why_not_best(patient),
-            *start_everywhere(patient),
-        )
+        so_far = f"After {patient.run.episodes:,} episodes the greedy policy "
+        so_far += _against_the_best(patient)
+        if patient.is_settled:
+            name, title = "settled", "It has settled for less than the best"
+            evidence = f"{so_far}, and will keep its route. {_why_settled(patient)}"
+        else:
+            name, title = "slow", "It is learning very slowly"
+            evidence = f"{so_far}. It may still get there. {_why_not_best(patient)}"
+        yield Finding(name, title, evidence, *default_method(patient))
 
 
 def tight_limit(patient: Patient) -> Iterator[Finding]:
-    totals, limit = patient.totals, patient.settings.step_limit
+    totals, limit = patient.totals, patient.step_limit
     cut = totals.start_cutoffs / max(1, totals.start_episodes)
     # More room helps only where a random walk can arrive at all.
     if cut > 0.9 and patient.probe.success > 0.9 and 4 * limit < patient.probe.mean_length:
@@ -142,7 +143,7 @@ def exploration_died(patient: Patient) -> Iterator[Finding]:
 def _chance_can_win(patient: Patient) -> bool:
     """Whether random moves reach the goal in time often enough for more of them to help."""
     walk = patient.probe
-    return bool(walk.success > 0.05 and walk.mean_length < patient.settings.step_limit)
+    return bool(walk.success > 0.05 and walk.mean_length < patient.step_limit)
 
 
 def weak_discount(patient: Patient) -> Iterator[Finding]:
@@ -159,8 +160,14 @@ def flat(patient: Patient) -> Iterator[Finding]:
             "Q is flat",
             f"In {is_flat.mean():.0%} of the explored states all actions are within 0.1% of each "
             "other, so the greedy choice among them is noise.",
-            *start_everywhere(patient),
+            *default_method(patient),
         )
+
+
+def _why_settled(patient: Patient) -> str:
+    if patient.learner.epsilon and patient.settings.update != "best":
+        return f"That route is the best for a robot with ε {patient.learner.epsilon:.2g}."
+    return _why_not_best(patient)
 
 
 def _why_not_best(patient: Patient) -> str:
