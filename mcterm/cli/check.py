@@ -55,10 +55,9 @@ def _check(args: argparse.Namespace, name: str) -> Answer:
 
     maze, fields, facts = (_saved_run if is_run_file(name) else _maze_file)(args, name)
     if maze is None:
-        nothing = dict.fromkeys(("rows", "cols", "shortest")) | {"starts": [], "goals": []}
-        return Answer(
-            DONE, lambda: fields | nothing | {"problems": []}, lambda: listing(name, facts)
-        )
+        nothing: dict[str, Any] = {"starts": [], "goals": [], "problems": []}
+        nothing |= dict.fromkeys(("rows", "cols", "shortest"))
+        return Answer(DONE, lambda: fields | nothing, lambda: listing(name, facts))
     found = survey(maze)
     heading = f"{name}: {maze.title}" if maze.title else name
     return Answer(

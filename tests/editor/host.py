@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from textual.widgets import Input, Static
 
 from mcterm.session.document import MazeDocument
+from mcterm.ui.editor.panel import Panel
 from mcterm.ui.editor.saving import confirm_quit
 from mcterm.ui.editor.screen import EditorScreen
 from mcterm.ui.look import LookApp
@@ -54,6 +55,14 @@ class User:
 
     async def waits(self):
         await self.app.workers.wait_for_complete()
+        await self.pilot.pause()
+
+    async def clicks(self, label):
+        """In the side panel."""
+        panel = self.app.editor.query_one(Panel)
+        lines = [panel.render_line(y).text for y in range(panel.size.height)]
+        y = next(y for y, line in enumerate(lines) if label in line)
+        await self.pilot.click(panel, offset=(lines[y].index(label) + 1, y))
         await self.pilot.pause()
 
     async def drag(self, *cells):

@@ -3,8 +3,7 @@
 import pytest
 
 from mcterm.maze import edit
-from mcterm.maze.edit import DOWN, LEFT, RIGHT
-from mcterm.maze.model import Tile
+from mcterm.maze.model import DOWN, LEFT, RIGHT, Tile
 from mcterm.session.document import MazeDocument
 from mcterm.ui.editor.feedback import Feedback
 from mcterm.ui.editor.pen import Pen
@@ -82,4 +81,4 @@ def test_guards_that_the_world_would_refuse_stop_training():
     corridors = [f"M{'.' * length}".ljust(40, "#") for length in (17, 19, 23, 29, 31)]
     feedback = Feedback.on(read(f"\n{'#' * 40}\n".join(["SG" + "#" * 38, *corridors])).maze)
     assert not feedback.trainable
-    assert feedback.problems[0].startswith("Too many guards")
+    assert "use fewer guards" in feedback.problems[0]

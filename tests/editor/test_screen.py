@@ -4,9 +4,10 @@ import pytest
 
 from mcterm.maze.generate import generate
 from mcterm.maze.load import load_maze
-from mcterm.ui.editor.panel import Panel
 from tests.editor.host import editing
 from tests.maze.samples import THIN, picture
+
+pytestmark = pytest.mark.slow
 
 ROOM = "S.../..../...G"
 
@@ -43,8 +44,8 @@ async def test_drawing_with_the_mouse_alone(path):
     async with editing(path, ROOM) as user:
         await user.drag((0, 1), (0, 3), (1, 3))
         assert user.maze == "S###/...#/...G"
-        await user.pilot.click(Panel, offset=(2, 4))  # mud
-        await user.pilot.click(Panel, offset=(14, 8))  # filled
+        await user.clicks("mud")
+        await user.clicks("filled")
         assert "Drag" in user.sees
         await user.drag((1, 0), (2, 1))
         assert user.maze == "S###/~~.#/~~.G"
@@ -53,7 +54,7 @@ async def test_drawing_with_the_mouse_alone(path):
 async def test_thin_walls_by_key(path):
     async with editing(path, THIN) as user:
         await user.press("s")
-        assert "Shortest: 1 move\n" in user.sees
+        assert "Shortest: 1 move." in user.sees
         await user.press("s d")
         assert "No route" in user.sees
 

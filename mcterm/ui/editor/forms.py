@@ -1,6 +1,5 @@
 """The editor's forms. Each dismisses with a function that makes the new maze."""
 
-import math
 import random
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,13 +8,30 @@ from functools import partial
 from mcterm.errors import McTermError, printable
 from mcterm.learn.settings import settings_for
 from mcterm.maze import edit
+from mcterm.maze.formats import rule_lines
 from mcterm.maze.generate import KINDS, generate
-from mcterm.maze.model import FILE_SETTINGS, MAX_SIDE, Maze
+from mcterm.maze.labels import number_text
+from mcterm.maze.model import FILE_SETTINGS, MAX_SIDE, Maze, Tile
 from mcterm.ui.dialogs import Field, FormDialog
+from mcterm.ui.editor.brush import Brush, name_of
 
 Edit = Callable[[Maze], Maze]
 
 _WALLS = ("block", "thin")
+_HINTS = {
+    "title": "",
+    "about": "what it teaches",
+    "slip": "0 to 1",
+    "gamma": "the discount, 0 to 1",
+    "step_limit": "most moves in an episode",
+    "textbook_exits": "on: an exit pays a move later",
+    "racetrack": "on, or ways such as: up right",
+}
+_REWARDS: dict[Brush, str] = {
+    Tile.EXIT: "Entering an exit ends the episode, and pays this.",
+    Tile.BONUS: "Entering the cell pays this. Below 0, it is a cost.",
+    Tile.JUMP: "Any move out of a jump leads to its landing, and pays this.",
+}
 
 
 def resize_form(maze: Maze) -> FormDialog[Edit]:
@@ -60,18 +76,41 @@ def generate_form(maze: Maze) -> FormDialog[Edit]:
 
 
 def details_form(maze: Maze) -> FormDialog[Edit]:
-    def parse(texts: dict[str, str]) -> Edit:
-        # The field shows control characters spelled out, so an untouched title is kept as it was.
-        title = maze.title if texts["title"] == printable(maze.title).strip() else texts["title"]
-        settings = {name: _number(texts, name) for name in FILE_SETTINGS if texts[name]}
-        settings_for({}, settings)
-        return lambda old: replace(old, title=title, settings=settings)
+    words = {"title": maze.title, "about": maze.about}
 
-    fields = {"title": Field("Title", maze.title)}
-    for name in FILE_SETTINGS:
-        value = repr(float(maze.settings[name])).removesuffix(".0") if name in maze.settings else ""
-        fields[name] = Field(name.replace("_", " ").capitalize(), value, "default")
-    return FormDialog("Title and settings", fields, parse, "These are saved in the maze's file.")
+    def parse(texts: dict[str, str]) -> Edit:
+        # A field shows control characters spelled out, so an untouched one is kept as it was.
+        title, about = (
+            old if texts[name] == printable(old).strip() else texts[name]
+            for name, old in words.items()
+        )
+        given = [name for name in FILE_SETTINGS if texts[name]]
+        settings = {name: rule_lines.setting_value(name, texts[name]) for name in given}
+        settings_for({}, settings)
+        racetrack = rule_lines.racetrack_directions(texts["racetrack"] or "off")
+        return partial(replace, title=title, about=about, settings=settings, racetrack=racetrack)
+
+    values = words | dict(rule_lines.rule_texts(maze))
+    fields = {
+        name: Field(
+            name.replace("_", " ").capitalize(), values.get(name, ""), _HINTS.get(name, "default")
+        )
+        for name in (*words, *FILE_SETTINGS, "racetrack")
+    }
+    return FormDialog("Title and rules", fields, parse, "These are saved in the maze's file.")
+
+
+def reward_form(brush: Brush, reward: float | None) -> FormDialog[tuple[float | None]]:
+    """The answer is in a tuple, since a jump may have no reward of its own."""
+
+    def parse(texts: dict[str, str]) -> tuple[float | None]:
+        if brush == Tile.JUMP and not texts["reward"]:
+            return (None,)
+        return (rule_lines.number("the reward", texts["reward"], rule_lines.MAX_REWARD),)
+
+    value = "" if reward is None else number_text(reward)
+    field = Field("Reward", value, "as for a step" if brush == Tile.JUMP else "")
+    return FormDialog(name_of(brush).capitalize(), {"reward": field}, parse, _REWARDS[brush])
 
 
 def _in_place_of(old: Maze, new: Maze) -> Maze:
@@ -79,7 +118,8 @@ def _in_place_of(old: Maze, new: Maze) -> Maze:
     written = tuple(line for line in old.comments if not line.startswith("Made by: mcterm new"))
     generated = len(written) < len(old.comments) and old.title.lower().startswith(KINDS)
     title = old.title if old.title and not generated else new.title
-    return replace(new, title=title, comments=written + new.comments, settings=old.settings)
+    kept = replace(new, settings=old.settings, about=old.about, racetrack=old.racetrack)
+    return replace(kept, title=title, comments=written + new.comments)
 
 
 def _size_fields(maze: Maze) -> dict[str, Field]:
@@ -105,19 +145,8 @@ def _whole(texts: dict[str, str], name: str, low: int, high: int) -> int:
     return int(text)
 
 
-def _number(texts: dict[str, str], name: str) -> float:
-    try:
-        value = float(texts[name].replace("−", "-") or 0)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        label = name.replace("_", " ")
-        raise McTermError(f"{label} must be a number such as 0.2, not {texts[name]!r}")
-    return value
-
-
 def _share(texts: dict[str, str], name: str) -> float:
-    share = _number(texts, name)
+    share = rule_lines.number(name, texts[name] or "0")
     if not 0 <= share <= 1:
         raise McTermError(f"{name} is a share from 0 to 1, not {texts[name]}")
     return share

@@ -8,7 +8,7 @@ from textual import events
 from textual.strip import Strip
 
 from mcterm.maze.model import Tile
-from mcterm.ui.editor.brush import Brush, Tool, name_of
+from mcterm.ui.editor.brush import RULE_BRUSHES, WIND, Brush, Tool, name_of
 from mcterm.ui.look import PaletteWidget, palette_of
 
 _COLUMN = 12
@@ -17,7 +17,7 @@ _COMMANDS = (
     ("n", "new", "new"),
     ("g", "generate", "generate"),
     ("z", "size", "resize"),
-    ("t", "settings", "details"),
+    ("L", "symbols", "symbols"),
     ("S", "save as", "save(True)"),
     ("R", "reload", "revert"),
     ("+", "zoom in", "zoom(1)"),
@@ -39,7 +39,7 @@ class Panel(PaletteWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._lines: list[str | list[_Item]] = []
+        self._sections: dict[str, list[_Item]] = {}
 
     def show(self, brushes: tuple[Brush, ...], brush: Brush, tool: Tool) -> None:
         thin = brushes[0] != Tile.WALL
@@ -51,15 +51,27 @@ class Panel(PaletteWidget):
                 )
                 for i, each in enumerate(brushes)
             ],
+            "Rules": [
+                *(
+                    _Item(key, name_of(each), f"rule('{key}')", each == brush, each)
+                    for key, each in RULE_BRUSHES.items()
+                ),
+                _Item("t", "more…", "details"),
+            ],
             "Tool": [_Item(each[0], each, f"pick_up('{each}')", each == tool) for each in _TOOLS],
             "Maze": [_Item(*command) for command in _COMMANDS],
         }
-        lines: list[str | list[_Item]] = []
-        for heading, items in sections.items():
-            lines += [heading, *(items[i : i + 2] for i in range(0, len(items), 2)), ""]
-        if lines != self._lines:
-            self._lines = lines
+        if sections != self._sections:
+            self._sections = sections
             self.refresh()
+
+    @property
+    def _lines(self) -> list[str | list[_Item]]:
+        """With a gap between sections where there is room."""
+        lines: list[str | list[_Item]] = []
+        for heading, items in self._sections.items():
+            lines += [heading, *(items[i : i + 2] for i in range(0, len(items), 2)), ""]
+        return lines if len(lines) - 1 <= self.size.height else [line for line in lines if line]
 
     def render_line(self, y: int) -> Strip:
         plain = self.plain_style()
@@ -78,6 +90,8 @@ class Panel(PaletteWidget):
             glyph = palette.glyphs.get(ink, "#" if ink == Tile.WALL else " ")
             if isinstance(item.brush, Tile):
                 swatch = Segment(f"{glyph} ", palette.style(palette.text_on[ink], ink))
+            elif item.brush == WIND:
+                swatch = Segment("⇡ ", palette.style(palette.text_on[ink], ink))
             else:
                 swatch = Segment("▌ ", palette.style(Tile.WALL, ink))
             segments += [swatch, Segment(" ", plain)]
@@ -85,7 +99,8 @@ class Panel(PaletteWidget):
         return Segment.adjust_line_length(segments, _COLUMN, plain)
 
     async def on_click(self, event: events.Click) -> None:
-        column, y = event.x // _COLUMN, event.y
+        x, y = event.get_content_offset_capture(self)
+        column = x // _COLUMN
         line = self._lines[y] if 0 <= y < len(self._lines) else ""
         if not isinstance(line, str) and 0 <= column < len(line):
             await self.screen.run_action(line[column].action)

@@ -7,10 +7,10 @@ from typing import ClassVar, Literal
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from mcterm.errors import McTermError, printable
 from mcterm.maze import edit
@@ -20,18 +20,25 @@ from mcterm.terminal import ASKING
 from mcterm.ui.background import in_background
 from mcterm.ui.dialogs import Choice, ChoiceDialog, FormDialog
 from mcterm.ui.editor import forms, keys, saving
-from mcterm.ui.editor.brush import Tool, brushes
+from mcterm.ui.editor.brush import PAYING, RULE_BRUSHES, Tool, brushes, describe_cell
 from mcterm.ui.editor.feedback import Feedback
 from mcterm.ui.editor.panel import Panel
 from mcterm.ui.editor.pen import Pen
+from mcterm.ui.footer import KeyBar
 from mcterm.ui.live import in_order
 from mcterm.ui.maze_view import MazeView, Scene
 from mcterm.ui.messages import ReadAgain
 
 Learning = Literal["afresh", "keep"]
 
-# A maze up to this many cells is surveyed between two frames; a larger one once the edits pause.
-_QUICK_CELLS, _PAUSE = 10_000, 0.15
+# A maze up to this many states is surveyed between two frames; a larger one once the edits pause.
+_QUICK_STATES, _PAUSE = 10_000, 0.15
+
+
+def _likely_states(maze: Maze) -> int:
+    guards = min(8, len(maze.find(Tile.GUARD)))
+    velocities = 81 if maze.racetrack else 1
+    return int(maze.tiles.size * velocities * 2 ** len(maze.key_letters) * 10**guards)
 
 
 class EditorScreen(Screen[Learning]):
@@ -64,11 +71,10 @@ class EditorScreen(Screen[Learning]):
             yield Static(id="place")
         with Horizontal():
             yield self._view
-            with Vertical(id="side"):
-                yield Static(id="feedback")
-                yield Panel()
+            yield Panel()
+        yield Static(id="feedback")
         yield Static(id="hint")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.document.watchers.append(self._follow_document)
@@ -91,7 +97,7 @@ class EditorScreen(Screen[Learning]):
         scene = Scene(cursor=pen.cursor)
         if feedback and edit.same_frame(feedback.maze, maze):
             scene = replace(scene, route=feedback.route, dimmed=feedback.unreachable)
-        if pen.anchor is not None and pen.tool != "pen":
+        if pen.anchor is not None and pen.has_shape:
             scene = replace(scene, preview=[pen.anchor])
         self._view.show(scene, maze)
         self.query_one(Panel).show(brushes(maze), pen.brush, pen.tool)
@@ -102,17 +108,15 @@ class EditorScreen(Screen[Learning]):
             "name", ("Editing ", ""), (document.name, "bold"), (state, "$text-warning"), (title, "")
         )
         row, col = pen.cursor
-        under = Tile(maze.tiles[pen.cursor]).name.lower()
-        self._set("place", (f"{under} at {row},{col} of {maze.rows}×{maze.cols}", ""))
+        under = describe_cell(maze, pen.cursor)
+        self._set("place", (f"{row},{col} of {maze.rows}×{maze.cols}: {under}", ""))
         if feedback is None or feedback.maze != maze:
             self._set("feedback", ("Finding the route…", "$text-muted"))
         else:
             colour = "$text-success" if len(feedback.route) else ""
-            problems = ((f"{line}\n", "bold $text-error") for line in feedback.problems)
-            summary = zip(
-                (f"{line}\n" for line in feedback.summary), (colour, "", ""), strict=False
-            )
-            self._set("feedback", *problems, *summary)
+            parts = [(f"{line}. ", "bold $text-error") for line in feedback.problems]
+            summary = (f"{line}. " for line in feedback.summary)
+            self._set("feedback", *parts, *zip(summary, (colour, ""), strict=False))
         if notice := self._remark or (pen.anchor is None and document.warning):
             self._set("hint", (notice, "bold $text-warning"))
         else:
@@ -122,13 +126,13 @@ class EditorScreen(Screen[Learning]):
         content = Content.assemble(*parts)
         if name not in self._texts or not content.is_same(self._texts[name]):
             self._texts[name] = content
-            self.query_one(f"#{name}", Static).update(content, layout=name in ("hint", "place"))
+            self.query_one(f"#{name}", Static).update(content, layout=name != "name")
 
     def _survey(self, maze: Maze) -> Feedback | None:
         """The latest feedback, which for a large maze lags behind the edits."""
         if self._surveying is not maze and self._surveying != maze:
             self._surveying = maze
-            if maze.tiles.size <= _QUICK_CELLS:
+            if _likely_states(maze) <= _QUICK_STATES:
                 self.workers.cancel_group(self, "survey")
                 self._feedback = Feedback.on(maze)
             else:
@@ -164,10 +168,21 @@ class EditorScreen(Screen[Learning]):
 
     def action_brush(self, index: int) -> None:
         if index < len(choices := brushes(self.document.maze)):
-            if self.pen.tool == "pen":
-                self.pen.lift()
-            self.pen.brush = choices[index]
+            self.pen.take(choices[index])
         self._show()
+
+    def action_rule(self, key: str) -> None:
+        self.pen.take(RULE_BRUSHES[key])
+        self._show()
+        if self.pen.brush in PAYING:
+            self._ask_reward()
+
+    @work(group=ASKING)
+    async def _ask_reward(self) -> None:
+        brush = self.pen.brush
+        if answer := await self.app.push_screen_wait(forms.reward_form(brush, self.pen.number)):
+            [self.pen.numbers[brush]] = answer
+            self._show()
 
     def action_tool(self, tool: Tool) -> None:
         self.pen.choose(tool)
@@ -176,7 +191,7 @@ class EditorScreen(Screen[Learning]):
     def action_pick_up(self, tool: Tool) -> None:
         """Choose a tool with the mouse, which has yet to say where the shape begins."""
         self.pen.lift()
-        self.pen.tool = tool
+        self.pen.tool = "pen" if self.pen.brush == Tile.JUMP else tool
         self._show()
 
     def action_zoom(self, steps: int) -> None:

@@ -12,7 +12,7 @@ from mcterm.ui.symbols.screen import SymbolScreen
 async def settle(screen: Screen[Any], opening: Opening) -> Opening | None:
     assert opening.source.reading is not None
     reading = await screen.app.push_screen_wait(SymbolScreen(opening.source.reading))
-    return reading and opening.read_as(reading)
+    return opening.read_as(reading) if reading else None
 
 
 async def correct(screen: Screen[Any], workspace: Workspace) -> None:
