@@ -19,11 +19,15 @@ def hand_grids(arranged: NDArray[Any]) -> dict[str, NDArray[Any]]:
 
 
 def strategy_text(policy: NDArray[Any]) -> str:
-    """Hits are dots, so that the border stands out."""
+    """Hits are dots, so that the border stands out. A wrong action is given as 2 more."""
     dealer = " ".join(DEALER)
     titles = "".join(f"{name.lower():21}" for name in HANDS)
-    lines = ["  S sticks, . hits", f"       {titles}", f"       {dealer}  {dealer}"]
+    lines = [
+        "  S sticks, . hits; s and h where the referee knows better",
+        f"       {titles}",
+        f"       {dealer}  {dealer}",
+    ]
     for total, *rows in zip(SUMS, *hand_grids(policy).values(), strict=True):
-        grids = (" ".join("S. "[action] for action in row) for row in rows)
+        grids = (" ".join("S.sh "[action] for action in row) for row in rows)
         lines.append(f"  {total:3}  {'  '.join(grids)}")
     return "\n".join(line.rstrip() for line in lines)

@@ -10,6 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize, to_rgb
 from matplotlib.figure import FigureBase
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
@@ -18,25 +19,22 @@ from numpy.typing import NDArray
 from mcterm.maze.model import MOVES, Maze, Tile, wall_lines
 from mcterm.present.blackjack import DEALER, HANDS, KEY, LETTERS, SUMS, hand_grids
 from mcterm.present.paper import INK
+from mcterm.present.tile_styles import TILE_STYLES, MazeLook
 from mcterm.run.snapshot import Snapshot
+from mcterm.words import figure as number
 from mcterm.world.maps import Map
 
 _UNVISITED = "#dfe2e8"
 HEAT = colormaps["viridis"]
-_COLOURS = {
-    Tile.WALL: INK,
-    Tile.START: "#8fe3ff",
-    Tile.GOAL: "#ff9d1f",
-    Tile.PIT: "#e5606b",
-    Tile.CLIFF: "#8c3423",
-    Tile.MUD: "#a67c52",
-}
-_LETTERS = {Tile.START: "S", Tile.GOAL: "G", Tile.PIT: "×", Tile.GUARD: "M"}
+_WRONG = "#ff2020"
+# These show their value as heat.
+_BARE = (Tile.FLOOR, Tile.GUARD)
+_ALWAYS_LETTERED = {Tile.START, Tile.GOAL, Tile.EXIT, Tile.GUARD, Tile.KEY, Tile.DOOR, Tile.JUMP}
 _MOST_LETTERS = 200
 # Measuring hundreds of letters would make the layout slow, and they never stick out far.
 _CENTRED: Any = {"ha": "center", "va": "center_baseline", "in_layout": False}
 # A cell needs to be this many points across for these to be more than a smudge.
-_ROOM_FOR_ARROWS, _ROOM_FOR_WALLS = 11, 1.5
+_ROOM_FOR_VALUES, _ROOM_FOR_ARROWS, _ROOM_FOR_WALLS = 48, 11, 1.5
 
 
 def draw_map(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list[Artist]:
@@ -48,7 +46,7 @@ def draw_map(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list[A
     # The bar keeps to the maze's side, but stays legible however thin the maze is.
     wide, tall = max(1, rows / cols), max(1, cols / rows / 4)
     bar = axes.inset_axes((1 + 0.03 * wide, (1 - tall) / 2, 0.03 * wide, tall))
-    extend = "min" if (scale(snapshot.grid("value")) < 0).any() else "neither"
+    extend = "min" if (scale(_values(snapshot, map)) < 0).any() else "neither"
     figure.colorbar(ScalarMappable(scale, HEAT), cax=bar, label="max Q", extend=extend)
     return keys
 
@@ -64,13 +62,22 @@ def draw_hands(figure: FigureBase, snapshot: Snapshot, scale: Normalize) -> list
     return []
 
 
+def _values(snapshot: Snapshot, map: Map) -> NDArray[Any]:
+    """With keys, each cell as the greedy route first meets it."""
+    met = (map.variant_of(state) for state in snapshot.path)
+    values = np.full(map.maze.tiles.shape, np.nan)
+    for variant in [*{map.sheet_of(variant): variant for variant in met}.values(), None]:
+        values = np.where(np.isnan(values), snapshot.grid("value", variant), values)
+    return values
+
+
 def _draw_maze(
     axes: Axes, snapshot: Snapshot, map: Map, scale: Normalize, points: float
 ) -> list[Artist]:
     """`points` is about the width of a cell."""
-    maze, values = map.maze, snapshot.grid("value")
+    maze, values = map.maze, _values(snapshot, map)
     image = draw_cells(axes, maze, values, scale, points)
-    is_floor = np.isin(maze.tiles, (Tile.FLOOR, Tile.GUARD))
+    is_floor = np.isin(maze.tiles, _BARE)
     keys: list[Artist] = []
     route = snapshot.route_cells
     if len(route):
@@ -80,9 +87,18 @@ def _draw_maze(
         keys += axes.plot(*route.T[::-1], color="white", label="greedy route", zorder=3, **line)
     if points > _ROOM_FOR_ARROWS and map.variant is None and map.directions:
         has_arrow = ~np.isnan(values) & (is_floor | (maze.tiles == Tile.MUD))
-        has_arrow[tuple(route.T)] = False
-        _draw_arrows(axes, snapshot.grid("policy"), has_arrow, image)
-    named = {t.name.lower(): c for t, c in _COLOURS.items() if t != Tile.WALL and t in maze.tiles}
+        is_wrong = map.by_cell(snapshot.wrong.astype(np.float32)) > 0
+        has_arrow[tuple(route.T)] &= is_wrong[tuple(route.T)]
+        _draw_arrows(axes, snapshot.grid("policy"), has_arrow, is_wrong, image)
+        if (has_arrow & is_wrong).any():
+            keys.append(Line2D([], [], color=_WRONG, label="not the best move", marker=">", ls=""))
+    if points > _ROOM_FOR_VALUES:
+        for row, col in np.argwhere(~np.isnan(values) & map.has_choice):
+            ink = ink_on(image[row, col])
+            at = col + 0.25, row + 0.36  # clear of the arrow and the route
+            axes.text(*at, number(values[row, col], 3), color=ink, size=8, **_CENTRED)
+    shown = [tile for tile in Tile if tile in MazeLook(maze).tiles and tile not in _BARE]
+    named = {tile.noun: TILE_STYLES[tile].light for tile in shown if tile != Tile.WALL}
     if (is_floor & np.isnan(values)).any():
         named["no value"] = _UNVISITED
     return keys + [Patch(color=colour, label=name) for name, colour in named.items()]
@@ -92,15 +108,14 @@ def draw_cells(
     axes: Axes, maze: Maze, values: NDArray[Any], scale: Normalize, points: float
 ) -> NDArray[Any]:
     """Tiles, heat, walls and letters. Returns the colour of each cell."""
-    is_floor = np.isin(maze.tiles, (Tile.FLOOR, Tile.GUARD))
-    is_known = is_floor & ~np.isnan(values)
-    colours = np.array([to_rgb(_COLOURS.get(tile, _UNVISITED)) for tile in Tile], np.float32)
-    image = colours[maze.tiles]
+    look, is_known = MazeLook(maze), np.isin(maze.tiles, _BARE) & ~np.isnan(values)
+    colours = [_UNVISITED if tile in _BARE else TILE_STYLES[tile].light for tile in Tile]
+    image = np.array([to_rgb(colour) for colour in colours], np.float32)[look.tiles]
     image[is_known] = HEAT(scale(values[is_known]))[:, :3]
     axes.imshow(image, interpolation="nearest" if points > 1.5 else "antialiased")
     if maze.walls is not None and points > _ROOM_FOR_WALLS:
         _draw_walls(axes, maze.walls, min(2.5, points / 8))
-    _draw_letters(axes, maze, points)
+    _draw_letters(axes, look, image, points)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     axes.tick_params(length=0, labelsize=8, labelcolor="grey")
@@ -116,26 +131,45 @@ def _draw_walls(axes: Axes, walls: NDArray[np.uint8], width: float) -> None:
 
 
 def _draw_arrows(
-    axes: Axes, policy: NDArray[Any], shown: NDArray[np.bool_], image: NDArray[Any]
+    axes: Axes,
+    policy: NDArray[Any],
+    shown: NDArray[np.bool_],
+    is_wrong: NDArray[np.bool_],
+    image: NDArray[Any],
 ) -> None:
     rows, cols = np.nonzero(shown)
     down, right = np.array(MOVES)[policy[shown].astype(int)].T * 0.4
-    inks = [(ink_on(colour), 0.6) for colour in image[shown]]
+    inks = [
+        (_WRONG, 1) if wrong else (ink_on(colour), 0.6)
+        for colour, wrong in zip(image[shown], is_wrong[shown], strict=True)
+    ]
     in_cells: Any = {"angles": "xy", "units": "xy", "scale_units": "xy", "scale": 1, "width": 0.05}
     if inks:
-        axes.quiver(cols, rows, right, down, color=inks, pivot="middle", headwidth=4, **in_cells)
+        axes.quiver(
+            cols, rows, right, down, color=inks, pivot="middle", headwidth=4, zorder=3.5, **in_cells
+        )
 
 
-def _draw_letters(axes: Axes, maze: Maze, points: float) -> None:
+def _draw_letters(axes: Axes, look: MazeLook, image: NDArray[Any], points: float) -> None:
     """Where cells are too small to hold one, a letter brings a disc of its own."""
-    size = np.clip(points * 0.5, 7, 18)
-    for tile, letter in _LETTERS.items():
-        if points < _ROOM_FOR_ARROWS and tile == Tile.PIT:
-            continue
-        disc = {"boxstyle": "circle,pad=0.2", "fc": _COLOURS.get(tile, "white"), "lw": 0}
-        for row, col in np.argwhere(maze.tiles == tile)[:_MOST_LETTERS]:
-            style: Any = {"weight": "bold", "size": size, "color": INK, "bbox": disc, "zorder": 4}
-            axes.text(col, row, letter, **_CENTRED, **style)
+    maze, size = look.maze, np.clip(points * 0.45, 7, 18)
+    is_roomy = points > _ROOM_FOR_ARROWS
+    lettered = (set(Tile) - {Tile.FLOOR, Tile.WALL, Tile.MUD}) if is_roomy else _ALWAYS_LETTERED
+    cells = [cell for tile in lettered for cell in np.argwhere(maze.tiles == tile)[:_MOST_LETTERS]]
+    for row, col in {*map(tuple, cells), *look.letters}:
+        style = TILE_STYLES[Tile(look.tiles[row, col])]
+        sign = look.sign((row, col)) or style.glyph
+        colour = to_rgb(style.light) if style.glyph else image[row, col]
+        disc = {"boxstyle": "circle,pad=0.15", "fc": colour, "lw": 0} if len(sign) == 1 else None
+        font: Any = {
+            "weight": "bold",
+            "size": size * min(1, 3 / len(sign)),
+            "color": ink_on(colour),
+        }
+        axes.text(col, row, sign, bbox=disc, zorder=4, **font, **_CENTRED)
+    for row, col in np.argwhere(maze.tiles != Tile.WALL) if is_roomy and maze.is_windy else ():
+        gust: Any = {"size": size * 0.6, "color": ink_on(image[row, col])}
+        axes.text(col + 0.33, row - 0.3, look.wind_sign((row, col)), **gust, **_CENTRED)
 
 
 def draw_hand(axes: Axes, values: NDArray[Any], policy: NDArray[Any], scale: Normalize) -> None:

@@ -63,10 +63,15 @@ class MapPresenter(Presenter):
         if not can_draw(maze) or table is None or table.deterministic or self.map.accelerations:
             route = [(row, col) for row, col in self.map.cells(snapshot.path).tolist()]
             return maze_picture(maze, route, ascii_only=ascii_only)
-        arrows = ARROWS if ascii_only else "↑→↓←"
-        moves = self._by_cell(snapshot, self._moves(snapshot))
+        arrows = "^>v<urdl" if ascii_only else "↑→↓←⇑⇒⇓⇐"
+        moves = self._by_cell(snapshot, self._moves(snapshot) + 4 * snapshot.wrong)
         marks = {cell: arrows[moves[cell]] for cell in maze.find(Tile.FLOOR) if moves[cell] >= 0}
-        return maze_picture(maze, [], marks, ascii_only=ascii_only)
+        picture = maze_picture(maze, [], marks, ascii_only=ascii_only)
+        if set(arrows[4:]) & set(marks.values()):
+            picture += (
+                f"\n\n{' '.join(arrows[4:])} mark moves where the referee knows a better one."
+            )
+        return picture
 
     def painter(self) -> Painter:
         from mcterm.present.maps import draw_map
@@ -89,7 +94,8 @@ class BlackjackPresenter(Presenter):
     view, progress = "cards", "return"
 
     def text(self, snapshot: Snapshot, *, ascii_only: bool) -> str:
-        return strategy_text(snapshot.task.world.arrange(snapshot.policy.astype(int), -1))
+        marked = snapshot.policy.astype(int) + 2 * snapshot.wrong
+        return strategy_text(snapshot.task.world.arrange(marked, -1))
 
     def painter(self) -> Painter:
         from mcterm.present.maps import draw_hands

@@ -68,14 +68,34 @@ class History:
 
     @property
     def next_mark(self) -> int:
-        """Where moves are random the referee solves a linear system, so it looks less often."""
-        steps, table = int(self._rows[-1][0]) if self._rows else 0, self._task.world.table
+        steps, table = self._last_steps, self._task.world.table
         age = max(0, steps - self._since)
         if table is None:
             return steps + max(50, age // 20)
         if table.deterministic:
             return steps + max(1, table.states // 8, age // 20)
-        return steps + max(table.states * min(4 + table.states // 4, 4000), age // 6)
+        return steps + max(table.states, age // 10)
+
+    def is_worth_judging(self, steps: int) -> bool:
+        """Where moves are random the referee solves a linear system, so it looks less often."""
+        table = self._task.world.table
+        if table is None or table.deterministic:
+            return True
+        period = table.states * min(4 + table.states // 4, 4000)
+        return steps // period > self._last_steps // period
+
+    @property
+    def last_judged(self) -> Greedy:
+        """The figures of the last row, unless the task has changed since."""
+        if self._last_steps <= self._since:
+            return Greedy()
+        row = dict(zip(COLUMNS, self._rows[-1], strict=False))
+        figures = row["greedy_return"], row["greedy_steps"], row["greedy_success"]
+        return Greedy(None, (), *figures, bool(row["optimal"]))
+
+    @property
+    def _last_steps(self) -> int:
+        return int(self._rows[-1][0]) if self._rows else 0
 
     def add(self, learner: Learner, task: ExactTask | None, greedy: Greedy) -> None:
         now, nan = learner.totals, np.nan

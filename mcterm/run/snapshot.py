@@ -22,7 +22,6 @@ if TYPE_CHECKING:  # The first frame is drawn before SciPy and the learner have 
 
 # Where moves are random, marking a larger world afresh for each frame would slow training.
 _MARKED_LIVE = 300
-_MARKED = ["greedy_return", "greedy_steps", "greedy_success", "optimal"]
 _RECENT = 512
 
 
@@ -62,10 +61,8 @@ class Snapshot:
         learner, exact, rows = run.learner, run.exact, run.log.rows
         is_live = run.waits_for_referee or learner.states <= _MARKED_LIVE
         greedy = run.greedy(solve=is_live)
-        if np.isnan(greedy.mean_return) and len(rows) and rows["steps"][-1] > run.changed_at:
-            earned, steps, success, optimal = rows[-1][_MARKED].tolist()
-            greedy = greedy._replace(mean_return=earned, is_optimal=bool(optimal))
-            greedy = greedy._replace(steps=steps, success=success) if exact else greedy
+        if exact and np.isnan(greedy.mean_return):
+            greedy = run.log.last_judged._replace(route=greedy.route, path=greedy.path)
         return cls(
             task=run.task,
             exact=exact,
