@@ -7,6 +7,7 @@ from gymnasium.utils.env_checker import check_env
 
 from mcterm.errors import McTermError
 from mcterm.maze.bundled import bundled_mazes
+from tests.world.environments import opened
 from tests.world.making import DOWN, LEFT, RIGHT, UP, maze
 
 
@@ -95,7 +96,7 @@ def test_a_file_with_another_start_and_goal(tmp_path):
     ("options", "message"),
     [
         ({"maze": "dyna", "slip": 2}, "slip must be"),
-        ({"maze": "dyna", "gamma": 0.9}, "not 'gamma'"),
+        ({"maze": "dyna", "epsilon": 0.9}, "not 'epsilon'"),
         ({"maze": "no-such-maze.txt"}, "no-such-maze.txt"),
         ({"maze": maze("S.G"), "start": (0, 1)}, "only when a maze file"),
     ],
@@ -111,3 +112,79 @@ def test_a_bad_action_is_refused(action):
     env.reset()
     with pytest.raises(gym.error.InvalidAction):
         env.step(action)
+
+
+def value_iteration(env, gamma):
+    """As homework has it, with no look at `terminated`."""
+    table, values = env.unwrapped.P, np.zeros(env.observation_space.n)
+    for _ in range(200):
+        q = [
+            [sum(p * (r + gamma * values[s2]) for p, s2, r, _ in table[s][a]) for a in table[s]]
+            for s in range(len(table))
+        ]
+        values = np.max(q, axis=1)
+    return values, np.argmax(q, axis=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "gamma", "published"),
+    [
+        ("dyna", 1, -14),
+        ("cliff", 1, -13),
+        ("windy", 1, -15),
+        ("russell", 1, 0.705),
+        ("bridge", 0.9, -17.28),
+        ("jumps", 0.9, 21.98),
+    ],
+)
+def test_value_iteration_on_p_gives_the_published_value(name, gamma, published):
+    env = make(name)
+    values, _ = value_iteration(env, gamma)
+    assert values @ env.unwrapped.initial_state_distrib == pytest.approx(published, abs=0.005)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["lake", "guard", "keys", "russell", "starts", "racetrack"])
+def test_p_is_what_step_does(name):
+    world = opened(gym.wrappers.TransformReward(make(name), float))
+    assert (world.notes, world.table.states) == ((), make(name).unwrapped.world.table.states)
+
+
+def test_as_a_world_it_has_its_maze_s_table_and_map():
+    world = opened("mcterm.env:Maze-v0", maze="keys")
+    assert world.map.maze == make("keys").unwrapped.world.maze
+
+
+def test_the_time_limit_suits_the_maze_unless_one_is_given():
+    assert [make(name).spec.max_episode_steps for name in ("open4", "dyna")] == [100, 4 * 47]
+    assert make("open4", slip=0.5).spec.max_episode_steps == 10 * 6 * 4
+    assert make("dyna", step_limit=7).spec.max_episode_steps == 7
+    assert make("dyna", max_episode_steps=5000).spec.max_episode_steps == 5000
+    assert make("dyna", max_episode_steps=-1).spec.max_episode_steps is None
+    env = gym.make(make("jumps").spec)
+    env.reset()
+    assert [env.step(UP)[3] for _ in range(100)] == [False] * 99 + [True]
+
+
+def test_a_maze_may_be_text_rows_or_an_array():
+    for given in ("S.\n#G", ["S.", "#G"], np.array([["S", "."], ["#", "G"]])):
+        assert make(given).unwrapped.desc.tolist() == [[b"S", b"."], [b"#", b"G"]]
+
+
+@pytest.mark.parametrize("name", bundled_mazes())
+def test_pictures_keep_an_even_size_and_show_the_robot_in_its_cell(name):
+    env = make(name, render_mode="rgb_array")
+    env.reset(seed=0)
+    first, (row, col) = env.render(), env.step(RIGHT)[4]["cell"]
+    image, size = env.render(), len(first) // env.unwrapped.nrow
+    assert (image.shape, image.dtype, size % 2) == (first.shape, np.uint8, 0)
+    assert image[row * size + size // 2, col * size + size // 2].tolist() == [255, 45, 149]
+
+
+def test_it_can_be_vectorised_and_its_frames_collected():
+    envs = gym.make_vec("mcterm.env:Maze-v0", 2, maze="open4", render_mode="rgb_array")
+    assert envs.reset(seed=0)[0].tolist() == [0, 0]
+    env = make("open4", render_mode="rgb_array_list")
+    env.reset()
+    env.step(RIGHT)
+    assert len(env.render()) == 2
