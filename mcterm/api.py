@@ -13,6 +13,7 @@ import numpy as np
 from mcterm.analysis import comparison, prediction
 from mcterm.analysis.doctor import Finding, diagnose
 from mcterm.errors import McTermError
+from mcterm.learn.user_agent.settings import without_method
 from mcterm.maze.model import Maze
 from mcterm.present.comparisons import Comparison
 from mcterm.present.exporting import export
@@ -66,7 +67,8 @@ class Run(core.Run):
 def open_run(world: WorldName, **options: Any) -> Run:
     """A run that has not begun, or a saved one as it stood, with any settings given changed."""
     initial_q = options.pop("initial_q") if isinstance(options.get("initial_q"), _MANY) else None
-    if not isinstance(world, str | os.PathLike) or not is_run_file(world):
+    # An agent's memory is not saved, so to name one starts afresh on the saved run's world.
+    if "agent" in options or not isinstance(world, str | os.PathLike) or not is_run_file(world):
         source, chosen = _opened(world, options)
         return Run(source, source.settings(chosen), initial_q)
     if initial_q is not None:
@@ -161,7 +163,10 @@ def _opened(world: WorldName, options: Mapping[str, Any]) -> tuple[Source, dict[
         )
     if is_run_file(world):
         header = read_header(Path(world))
-        return header.source, header.source.choices(header.settings) | _opened_again(options)
+        saved = header.source.choices(header.settings)
+        if options.get("agent"):
+            saved = without_method(saved)
+        return header.source, saved | _opened_again(options)
     return open_source(os.fspath(world), **reading), chosen
 
 

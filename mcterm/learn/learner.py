@@ -28,6 +28,8 @@ STALE_WEIGHT = 5
 class Learner(ABC):
     # If not, the Q of a pair with no return is a guess that any tried pair overrules.
     trusts_first_values = True
+    is_ready = True  # False while it is loading, which does not count as training
+    most_steps = NEVER  # that a run with no budget may ask of it
     # What `work` and `episodes` count. A planner takes no steps, and has backups and sweeps.
     work_unit, episode_unit = "step", "episode"
 
@@ -172,6 +174,12 @@ class Learner(ABC):
         This learner was made with the old values as its first Q, and `counts` go with them.
         """
         self.log.totals[:], self.log.recent[:] = old.log
+
+    def set_aside(self) -> None:  # noqa: B027
+        """Its run has been replaced for now, so it must not go on using the processor."""
+
+    def release(self) -> None:  # noqa: B027
+        """Give up any process of its own. After that it may be unable to train."""
 
     def arrays(self) -> Arrays:
         """All that a run needs to go on from here. These are the live arrays, not copies."""

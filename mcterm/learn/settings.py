@@ -8,6 +8,7 @@ from typing import Any
 from mcterm.errors import McTermError
 from mcterm.learn.rules import UPDATES
 from mcterm.learn.starts import STARTS
+from mcterm.learn.user_agent.choice import AgentChoice
 
 MAX_STEP_LIMIT = 10_000_000
 _MANY = 10**12
@@ -28,6 +29,8 @@ class Spec:
 
     @property
     def accepts(self) -> str:
+        if self.kind is AgentChoice:
+            return "the path of a Python file, or auto"
         if self.limits is None:
             return ", ".join(self.choices) or "on, off"
         low, high = (f"{limit:,}".removesuffix(".0") for limit in self.limits)
@@ -37,6 +40,8 @@ class Spec:
     def allows(self, value: object) -> bool:
         if value is None:
             return self.optional
+        if self.kind is AgentChoice:
+            return isinstance(value, AgentChoice)
         if self.limits is None:
             return value in self.choices if self.choices else isinstance(value, bool)
         if isinstance(value, bool) or not isinstance(value, self.kind | int):
@@ -48,6 +53,8 @@ class Spec:
         word = text.strip().lower()
         if self.optional and word in ("auto", "none", ""):
             return None
+        if self.kind is AgentChoice:
+            return text.strip()
         if self.kind is bool:
             return {"on": True, "true": True, "off": False, "false": False}.get(word, text)
         try:
@@ -62,6 +69,8 @@ def _setting(default: Any, group: str, help: str, accepts: Any = None, **more: A
     """`accepts` is a string of choices, or a (low, high) whose type is the setting's."""
     if isinstance(accepts, str):
         spec = Spec(group, help, str, choices=tuple(accepts.split()), **more)
+    elif accepts is AgentChoice:
+        spec = Spec(group, help, AgentChoice, optional=True, **more)
     elif accepts:
         spec = Spec(group, help, type(accepts[0]), accepts, optional=default is None, **more)
     else:
@@ -78,6 +87,9 @@ class Settings:
     seed: int = _setting(
         0, "run", "one seed gives one run, however it is paced", (0, 2**63 - 1), restarts=True)
 
+    agent: AgentChoice | None = _setting(  # noqa: RUF009
+        None, "learning", "your own agent, such as mine.py (auto: the built-in learner)",
+        AgentChoice, restarts=True)
     update: str = _setting(
         "auto", "learning", "how Q changes; q-learning and those after it are not Monte Carlo",
         " ".join(["auto", *UPDATES]))
@@ -176,6 +188,8 @@ class Settings:
     # fmt: on
 
     def __post_init__(self) -> None:
+        if self.agent is not None:
+            object.__setattr__(self, "agent", AgentChoice.of(self.agent))
         for name, spec in SPECS.items():
             value = getattr(self, name)
             if getattr(value, "size", 0) == 1:  # a NumPy scalar

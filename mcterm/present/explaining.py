@@ -20,6 +20,8 @@ def after_the_episode(settings: Settings, played: Played) -> str:
     ending = _ENDINGS[played.ending]
     if UPDATES[settings.update].keeps_model:
         return f"{ending}. Dyna-Q updated after each move, and then from moves that it remembered."
+    if settings.agent:
+        return f"{ending}. Now the true returns can be set beside what your agent did to Q."
     if UPDATES[settings.update].bootstraps:
         return f"{ending}. A TD method did not wait for that: it updated after each move."
     if not math.isnan(played.trace[0, 0]):
@@ -60,6 +62,10 @@ def explain(settings: Settings, played: Played, move: int) -> tuple[str, str]:
 def _effect(settings: Settings, target: float, before: float, after: float, count: float) -> str:
     rule = UPDATES[settings.update]
     g, old, new = figure(target), figure(before), figure(after)
+    if settings.agent:
+        if math.isnan(before):
+            return "This move was also made here earlier. Its change to Q is shown at that visit."
+        return f"In this episode your agent moved Q from {old} to {new}."
     if math.isnan(before):
         when = "again later" if settings.visits == "last" else "earlier"
         return f"Not counted: this move was also made here {when}, and that visit counts."

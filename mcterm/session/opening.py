@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from mcterm.errors import McTermError
 from mcterm.learn.settings import Settings
+from mcterm.learn.user_agent.settings import without_method
 from mcterm.maze.load import Reading, SymbolsInDoubt, load_maze
 from mcterm.run.source import Source, open_source, refuse_reading_options
 from mcterm.session.document import MazeDocument
@@ -27,6 +28,7 @@ class Opening:
     watching: bool = False
     slot: Slot = field(default_factory=Slot)
     notice: str = ""
+    restart_with: Settings | None = None  # to start afresh with, once the saved run is open
 
     @property
     def is_in_doubt(self) -> bool:
@@ -122,7 +124,11 @@ def _of_reading(
 def _saved(path: Path, chosen: Mapping[str, Any]) -> Opening:
     header = read_header(path)
     document = MazeDocument(header.source.maze) if header.source.maze else None
-    return Opening(header.source, header.settings.changed(chosen), document, path)
+    source, settings = header.source, header.settings
+    if "agent" not in chosen:
+        return Opening(source, settings.changed(chosen), document, path)
+    afresh = source.settings(without_method(source.choices(settings)) | dict(chosen))
+    return Opening(source, settings, document, path, restart_with=afresh)
 
 
 def _refuse_standard_input(name: str) -> None:

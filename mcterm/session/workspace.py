@@ -16,6 +16,7 @@ from mcterm.run.snapshot import Snapshot
 from mcterm.run.source import Source
 from mcterm.session.keeping import Keeper
 from mcterm.session.opening import Opening
+from mcterm.session.reloading import AgentWatch
 from mcterm.session.threads import in_thread
 from mcterm.session.watching import Watching
 from mcterm.session.worker import Session
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 # Undo reaches back this many steps, and over runs with this many Q-values in all.
 _MOST_STEPS, _MOST_VALUES = 200, 8_000_000
+# A user's agent lives in a process, which only this many of the runs set aside may keep.
+_MOST_PROCESSES = 8
 
 
 @dataclass(eq=False)
@@ -55,6 +58,7 @@ class Workspace:
         # Why the run is still on the maze as it was before an edit, and under which settings.
         self.refusal, self._refused_with = "", Settings()
         self._trained_on = opening.source.maze
+        self._agent_watch = AgentWatch()
         self._undo: list[_Step] = []
         self._redo: list[_Step] = []
         self._notices = [Notice(opening.notice, "warning")] if opening.notice else []
@@ -157,6 +161,8 @@ class Workspace:
             may_fit_now = self.refusal and self.snapshot.settings != self._refused_with
             if self.session.views and not self.is_editing and (is_new or may_fit_now):
                 self.train_on_document()
+        if self.session.views and not self.is_editing:
+            self._follow_agent()
         if self.keeper:
             self.keeper.save_edits()
         return [self._notices.pop(0) for _ in range(len(self._notices))]
@@ -197,6 +203,16 @@ class Workspace:
         """Stop and save, from any thread. Returns a line for the user."""
         self.session.stop()
         return self.keeper.save_last(self.session, edits=keep_edits) if self.keeper else None
+
+    def _follow_agent(self) -> None:
+        settings = self.snapshot.settings
+        if afresh := self.opening.restart_with:
+            self.opening = replace(self.opening, restart_with=None)
+            self.restart(afresh)
+            self._notices.append(Notice("Starting afresh. z brings the saved run back"))
+        elif agent := self._agent_watch.newly_saved(settings.agent):
+            self.restart(settings.changed({"agent": agent}), "reload")
+            self._notices.append(Notice(f"Reloaded {agent.short_name}. z brings the last run back"))
 
     def _source(self) -> Source:
         assert self.document is not None
@@ -250,6 +266,9 @@ class Workspace:
     def _exchange_run(self, step: _Step) -> None:
         if (successor := step.run) is not None:
             self.session.runs, step.run = [successor], self.session.runs[0]
+            step.run.learner.set_aside()
+            for old in [each.run for each in self._undo if each.run][:-_MOST_PROCESSES]:
+                old.learner.release()
             if self.keeper:
                 self.keeper.set_aside(step.run, successor)
 
@@ -274,5 +293,6 @@ def _export(session: Session, what: str, path: Path) -> Path:
         copy = Path(folder, "copy.run")
         session.submit(lambda run: save_run(run, copy)).result()
         run = load_run(copy)
+    run.settings = session.views[0].snapshot.settings  # with the code of any agent, to replay
     export(run, what, path)
     return path

@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 from mcterm.errors import McTermError, printable
 from mcterm.files import atomic_write
 from mcterm.learn.settings import Settings
+from mcterm.learn.user_agent.choice import AgentChoice
 from mcterm.maze.read import MAX_BYTES as MAX_MAZE_BYTES
 from mcterm.maze.read import read_maze
 from mcterm.maze.write import maze_text
@@ -170,7 +171,10 @@ def _header(archive: zipfile.ZipFile, only_to_describe: bool = False) -> Header:
     source = _source(archive, str(fields["world"]), dict(fields["options"]))
     if source.maze is None and not only_to_describe:
         _refuse_to_import(source.name)
-    settings = Settings().changed(fields["settings"])
+    saved = dict(fields["settings"])
+    if saved.get("agent") is not None:  # only its name: the file is neither read nor run
+        saved["agent"] = AgentChoice.named(str(saved["agent"]) or "?")
+    settings = Settings().changed(saved)
     if fields["version"] == 1:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
         settings = format_1.settings(source, settings, sizes)

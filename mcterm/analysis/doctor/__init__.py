@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from mcterm.analysis.doctor import set_up, training
+from mcterm.analysis.doctor.agents import agent_findings
 from mcterm.analysis.doctor.finding import Finding
 from mcterm.analysis.doctor.limits import out_of_reach
 from mcterm.analysis.doctor.patient import Patient
@@ -17,6 +18,8 @@ __all__ = ["Finding", "diagnose"]
 
 def diagnose(run: Run) -> list[Finding]:
     """The finding to act on comes first. A healthy run has none."""
+    if run.settings.agent:
+        return agent_findings(run)
     if run.task.exact is None:
         return _with_new_fixes(run, list(training.too_many_buckets(run)))
     if not (run.task.has_route and run.exact):

@@ -9,13 +9,14 @@ from mcterm.analysis.agent_check.report import Report
 from mcterm.analysis.doctor import set_up
 from mcterm.analysis.doctor.finding import Finding
 from mcterm.analysis.doctor.patient import Patient
+from mcterm.learn.settings import Settings
 from mcterm.learn.user_agent.code import AgentCode, AgentFile
 from mcterm.run.run import Run, Stop
 
 
-def agent_report(run: Run, *, wait: bool) -> Report | None:
+def agent_report(settings: Settings, *, wait: bool) -> Report | None:
     """None for a saved run, which has no code, or without `wait` if the check is not over."""
-    code = run.settings.agent and run.settings.agent.code
+    code = settings.agent and settings.agent.code
     if not code:
         return None
     if not isinstance(code, AgentFile):
@@ -25,7 +26,7 @@ def agent_report(run: Run, *, wait: bool) -> Report | None:
 
 
 def agent_findings(run: Run) -> list[Finding]:
-    report = agent_report(run, wait=run.waits_for_referee and run.stop != Stop.INTERRUPTED)
+    report = agent_report(run.settings, wait=run.waits_for_referee and run.stop != Stop.INTERRUPTED)
     found = [
         Finding(fault.name, fault.title, "\n".join(fault.evidence), fault.advice, {})
         for fault in (report.faults if report else ())
@@ -34,7 +35,7 @@ def agent_findings(run: Run) -> list[Finding]:
         return found
     patient = Patient(run)
     found += [finding for check in set_up.CHECKS for finding in check(patient)]
-    if report and not found and (run.stop == Stop.LIMIT or patient.is_failing):
+    if report and not found and patient.is_failing:
         found.append(_right_but_stuck(patient, report))
     return found
 

@@ -132,6 +132,7 @@ def pointing_to(code: AgentCode, frames: list[tuple[FrameType, int]], what: str)
     """Say `what` happened at the innermost of `frames` that is the user's."""
     for frame, line in reversed(frames):
         if frame.f_code.co_filename == code.filename:
+            line = line or frame.f_code.co_firstlineno  # a jump may belong to no line
             return _at_line(code, code.filename, line, frame.f_code.co_name, what)
     return f"{code.name}: {what}"
 

@@ -14,7 +14,7 @@ from mcterm.errors import McTermError
 from mcterm.learn.learner import Learner
 from mcterm.learn.memory import CUT_OFF, TERMINATED, Arrays, Played
 from mcterm.learn.method import NEVER
-from mcterm.learn.settings import PRESETS, SPECS, Settings, dashed
+from mcterm.learn.settings import Settings
 from mcterm.learn.totals import RECENT_EPISODES
 from mcterm.learn.user_agent.code import AgentError, AgentFile
 from mcterm.learn.user_agent.games import ENDED, WON, Game, SteppedGame, TableGame, stepped_game
@@ -31,27 +31,6 @@ PATIENCE_SECONDS, WAIT_SECONDS = 10.0, 5.0
 LONGEST_BATCH_SECONDS = 0.5
 # An agent is made for at most this many states of an environment with no table.
 MOST_STEPPED_STATES = 250_000
-_LEFT_TO_THE_AGENT = ("final_gamma", "stall_moves", "initial_q", "prior", "prior_weight")
-
-
-def without_method(chosen: Mapping[str, Any]) -> dict[str, Any]:
-    """The choices that set the task, and not those that say how to learn it."""
-    return {
-        name: value
-        for name, value in chosen.items()
-        if SPECS[name].group not in ("learning", "exploring") and name not in _LEFT_TO_THE_AGENT
-    }
-
-
-def settings_with_agent(settings: Settings, *, has_prior: bool) -> Settings:
-    """The method is the agent's own, so for the rest of the program it is the plainest one."""
-    chosen = settings.differences(PRESETS[settings.preset])
-    unused = [name for name in chosen if name not in ("agent", *without_method(chosen))]
-    for name in [*unused, "initial_q"] if has_prior else unused:
-        raise McTermError(
-            f"{dashed(name)} is for the built-in learner; set it in {settings.agent} instead"
-        )
-    return replace(settings, update="average", visits="first", starts="start", epsilon=0.0)
 
 
 class AgentLearner(Learner):

@@ -8,8 +8,10 @@ from textual.screen import Screen
 from textual.widgets import Label, OptionList
 
 from mcterm.analysis.doctor import Finding, diagnose
+from mcterm.analysis.doctor.agents import agent_report
 from mcterm.analysis.probe import probe
 from mcterm.run.run import Run
+from mcterm.session.threads import in_thread
 from mcterm.session.workspace import Workspace
 from mcterm.ui.background import outcome, tell
 from mcterm.ui.dialogs import Choice, ChoiceDialog
@@ -25,12 +27,12 @@ class Findings(ChoiceDialog[Finding | None]):
 
     def __init__(self, findings: list[Finding], probed: str, can_fix: bool) -> None:
         choices: list[Choice[Finding | None]] = [
-            Choice(str(number), finding.title, finding if can_fix else None)
+            Choice(str(number), finding.title, finding if can_fix and finding.fix else None)
             for number, finding in enumerate(findings, 1)
         ]
         super().__init__("Doctor", "", choices or [Choice("1", "Nothing is wrong, so far", None)])
         self._findings, self._probed = findings, probed
-        if findings and can_fix:
+        if can_fix and any(finding.fix for finding in findings):
             self.hint = "enter applies the fix and starts afresh · esc closes"
         else:
             self.hint = "esc closes"
@@ -53,8 +55,12 @@ class Findings(ChoiceDialog[Finding | None]):
 
 
 async def consult(screen: Screen[Any], workspace: Workspace) -> None:
+    report = None
+
     def examine(run: Run) -> tuple[list[Finding], str]:
         findings, exact = diagnose(run), run.task.exact
+        if report and not findings:
+            return [], f"Your agent passes the check. It follows {report.rule}."
         if not findings:
             return [], _HEALTHY[run.is_optimal]
         return findings, str(probe(exact)) if exact else ""
@@ -62,6 +68,8 @@ async def consult(screen: Screen[Any], workspace: Workspace) -> None:
     if not (task := workspace.snapshot.task).has_route:
         tell(screen, f"No setting can help. {task.why_no_route}", "warning")
         return
+    if (settings := workspace.snapshot.settings).agent:
+        report = await outcome(screen, in_thread(lambda: agent_report(settings, wait=True)))
     found = await outcome(screen, workspace.session.submit(examine))
     can_fix = not workspace.opening.watching
     if found and (finding := await screen.app.push_screen_wait(Findings(*found, can_fix))):
