@@ -76,9 +76,11 @@ class TerminalApp(App[Result]):
         return UnixDriver
 
     def _handle_exception(self, error: Exception) -> None:
-        # Once the app is ending, a screen that was still being built never gets its widgets.
         cause = error.error if isinstance(error, WorkerFailed) else error
-        if not (isinstance(cause, NoMatches) and (self._exit or not self.is_running)):
+        if isinstance(cause, MemoryError):
+            self.exit(return_code=2, message="mcterm: out of memory; try mcterm --resume")
+        # Once the app is ending, a screen that was still being built never gets its widgets.
+        elif not (isinstance(cause, NoMatches) and (self._exit or not self.is_running)):
             super()._handle_exception(error)
 
     def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:

@@ -153,21 +153,23 @@ def test_a_kill_leaves_what_the_timer_saved(maze):
         terminal.wait_for("unsaved")
 
 
-def test_a_crash_keeps_the_edits(maze):
+@pytest.mark.parametrize(("fault", "status"), [("1 / 0", 1), ("bytes(1 << 60)", 2)])
+def test_a_crash_or_a_lack_of_memory_keeps_the_edits(maze, fault, status):
     broken = (
         "from mcterm.ui.editor.screen import EditorScreen\n"
-        "EditorScreen.action_undo = lambda self: 1 / 0"
+        f"EditorScreen.action_undo = lambda self: {fault}"
     )
     with app("edit", maze, before=broken) as terminal:
         add_a_wall(terminal)
         terminal.send("u")
-        assert terminal.wait_exit() == 1
+        assert terminal.wait_exit() == status
+        assert (b"mcterm: out of memory" in terminal.received) == (status == 2)
     assert tiles(*autosaved("edits.txt")) == EDITED.replace("\n", "")
 
 
 @pytest.mark.parametrize("moment", ["Quit", "greedy route"], ids=["loading", "compiling"])
 def test_a_drop_before_training_begins_is_resumed_too(tmp_path, moment):
-    with app("rooms", "--seed", 9, env={"NUMBA_CACHE_DIR": tmp_path}) as terminal:
+    with app("rooms", "--seed", 9, env={"XDG_CACHE_HOME": tmp_path}) as terminal:
         terminal.wait_for(moment)
         terminal.process.send_signal(signal.SIGHUP)
         assert terminal.wait_exit() == 129
