@@ -70,7 +70,6 @@ class UnixDriver(LinuxDriver, PacedDriver):
         # While application mode is being left, all that has been written to leave it.
         self._farewell: list[str] | None = None
         self._has_left = self._heard_the_last = False
-        self._interrupts = 0  # the times that Ctrl-C was pressed
 
     def write(self, data: str) -> None:
         if self._farewell is not None:
@@ -139,18 +138,14 @@ class UnixDriver(LinuxDriver, PacedDriver):
     def _collect_answers(self) -> None:
         """An answer that came after we had gone would land on the shell's command line."""
         link, hangup = self._link, self._hangup
-
-        def is_told_to_go() -> bool:
-            return hangup.requests > min(self._interrupts, 1)
-
         if wait_until(lambda: not link.unanswered, _PATIENCE) or not link.answers:
             return
-        if is_told_to_go():
-            wait_until(lambda: not link.unanswered, 2 * _PATIENCE)
+        if hangup.begun:  # It has promised to be gone in two seconds.
+            wait_until(lambda: not link.unanswered, 3 * _PATIENCE)
             return
         # The link has stalled, so the user could not use the shell any sooner.
         self.write(_LAST_QUESTION)
-        wait_until(lambda: self._heard_the_last or is_told_to_go(), _LEAVING_PATIENCE)
+        wait_until(lambda: self._heard_the_last or hangup.begun, _LEAVING_PATIENCE)
 
     def _get_terminal_size(self) -> tuple[int, int]:
         """Textual would ask standard output, which has been silenced."""
@@ -217,7 +212,6 @@ class UnixDriver(LinuxDriver, PacedDriver):
             return
         if isinstance(message, events.Key):
             if message.key == "ctrl+c":
-                self._interrupts += 1
                 self._hangup.begin(signal.SIGINT)
             if message.character == "\ufffd":
                 return

@@ -27,7 +27,7 @@ class Hangup:
         say: Callable[[str], None],
     ) -> None:
         self._save, self._restore, self._say = save, restore, say
-        self.requests = 0  # the calls of `begin`
+        self.begun = False
         self._last_words: str | None = "mcterm: stopped before saving had finished"
         # Unlike an Event, this queue is safe to use in a signal handler.
         self._causes: SimpleQueue[int | None] = SimpleQueue()
@@ -35,13 +35,9 @@ class Hangup:
         self._thread.start()
         self._handlers = {each: signal.signal(each, self.begin) for each in _SIGNALS}
 
-    @property
-    def begun(self) -> bool:
-        return self.requests > 0
-
     def begin(self, cause: int = signal.SIGHUP, _frame: object = None) -> None:
         """Safe to call again, and from anywhere. The exit status is 128 + the first `cause`."""
-        self.requests += 1
+        self.begun = True
         self._causes.put(cause)
 
     def disarm(self) -> None:

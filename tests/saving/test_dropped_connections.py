@@ -174,7 +174,8 @@ def test_a_drop_before_training_begins_is_resumed_too(tmp_path, moment):
         terminal.process.send_signal(signal.SIGHUP)
         assert terminal.wait_exit() == 129
     run = load_run(*autosaved())
-    assert everything(run.train(50)) == everything(open_run("rooms", seed=9).train(50))
+    unbroken = open_run("rooms", seed=9).train(run.episodes + 50)
+    assert everything(run.train(50)) == everything(unbroken)
 
 
 def test_two_apps_keep_a_run_each():

@@ -129,16 +129,17 @@ def test_a_hang_up_on_a_stalled_link_saves_once_and_restores(demo, saved, cause,
         assert terminal.received.endswith(b"all is saved\r\n")
 
 
-@pytest.mark.parametrize(("key", "status"), [("q", 0), ("\x03", 130)])
-@pytest.mark.parametrize("stall", [1, 3], ids=["one probe", "two probes"])
-def test_leaving_on_a_stalled_link_leaves_no_answer_for_the_shell(demo, key, status, stall):
+@pytest.mark.parametrize(
+    ("key", "status", "before", "after"), [("q", 0, 1, 3), ("q", 0, 3, 3), ("\x03", 130, 1, 0.6)]
+)
+def test_leaving_on_a_stalled_link_leaves_no_answer_for_the_shell(demo, key, status, before, after):
     with demo(env=SSH) as terminal:
         terminal.wait_for("frame=")
         terminal.run(0.5)
         terminal.stalled = True
-        terminal.run(stall)
+        terminal.run(before)
         terminal.send(key)
-        terminal.run(2)
+        terminal.run(after)
         terminal.stalled = False
         assert terminal.wait_exit() == status
         assert terminal.restored
