@@ -41,6 +41,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "world", "settings", "goal"), FAULTS)
 def test_each_fault_is_found_and_its_fix_helps(name, world, settings, goal):
     """Over three seeds with the same budget, the fix must win by two."""
@@ -94,7 +95,7 @@ def test_the_evidence_has_the_numbers():
     assert finding.evidence == (
         "Episodes are cut off after 5 moves. The nearest goal is 14 moves away."
     )
-    assert finding.flags == f"--step-limit={finding.fix['step_limit']}"
+    assert finding.flags == f"--step-limit {finding.fix['step_limit']}"
 
 
 def test_a_change_by_hand_earns_a_fresh_hearing():
@@ -128,3 +129,27 @@ def test_a_tiny_discount_is_no_fault_where_steps_are_free():
     run = mcterm.train("contest", step_reward=0, gamma=0.5)
     assert run.is_optimal
     assert run.diagnose() == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
+def test_a_run_that_goes_on_to_solve_its_maze_is_never_called_settled(seed):
+    run, names = mcterm.open_run("dyna", seed=seed, **TEXTBOOK), set()
+    while not run.is_optimal and run.steps < 10**8:
+        names |= {finding.name for finding in run.diagnose()}
+        run.train(steps=max(10**5, run.steps // 4), until_optimal=True)
+    assert "settled" not in names
+
+
+@pytest.mark.parametrize(("world", "steps"), [("lake", 3000), ("contest", 500)])
+def test_the_default_at_its_limit_is_told_why_and_given_another_method(world, steps):
+    run = mcterm.open_run(world).train(steps=steps, until_optimal=True)
+    (finding,) = run.diagnose()
+    assert (run.stop, finding.name) == ("limit", "hopeless")
+    assert f"{run.learner.states} states" in finding.evidence
+    assert mcterm.train(world, **finding.fix).is_optimal
+
+
+def test_the_fix_for_a_failure_to_explore_is_the_default_method():
+    fix = mcterm.train("contest", steps=500_000, **CLASSIC).diagnose()[0].fix
+    assert mcterm.open_run("contest", **CLASSIC | fix).method == mcterm.open_run("contest").method

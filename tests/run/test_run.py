@@ -1,10 +1,14 @@
+import threading
+
 import numpy as np
 import pytest
 
 import mcterm
 from mcterm.maze.generate import generate
 from mcterm.maze.read import read_maze
+from mcterm.run import task
 from mcterm.run.run import MAX_CHANGES, Run
+from mcterm.run.snapshot import Snapshot
 
 
 def test_with_no_budget_it_stops_when_optimal_and_stays_stopped():
@@ -100,3 +104,24 @@ def test_a_walled_in_start_is_left_out_even_as_a_place_to_fall_to(slip):
     )
     assert with_it.is_optimal
     np.testing.assert_array_equal(with_it.q, without.q)
+
+
+def test_retune_takes_a_dict_of_changes_and_names_anything_else():
+    run = mcterm.train("open4", preset="textbook", episodes=5)
+    run.retune({"epsilon": 0.3})
+    assert (run.learner.epsilon, run.changes[-1].what) == (0.3, "epsilon 0.3")
+    with pytest.raises(mcterm.McTermError, match="retune takes"):
+        run.retune("epsilon")
+
+
+def test_a_watched_run_goes_on_while_the_referee_works(monkeypatch):
+    may_finish, solve = threading.Event(), task.ExactTask._solve
+    monkeypatch.setattr(task, "QUICK_STATES", 0)
+    monkeypatch.setattr(task.ExactTask, "_solve", lambda self: may_finish.wait() and solve(self))
+    run = mcterm.open_run("dyna")
+    run.waits_for_referee = False
+    early = Snapshot.of(run.train(steps=5000))
+    assert (early.optimum, early.work >= 5000, run.diagnose()) == (None, True, [])
+    may_finish.set()
+    assert run.task.optimum.steps == Snapshot.of(run).greedy_steps == 14
+    np.testing.assert_array_equal(run.q, mcterm.train("dyna", steps=5000).q)
