@@ -4,6 +4,7 @@ import inspect
 import random
 from collections import Counter, defaultdict, deque
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -58,8 +59,8 @@ def check_agreement(env: Guarded, published: Published) -> int | None:
     with suppress(Exception):
         placed = _Trial(env, published)
         placed.try_by_placing()
-        placed.check_frequencies()
         trial.wanted.clear()
+        trial.sample = placed.sample
     trial.try_by_walking()
     trial.check_frequencies()
     return limits.pop() if len(limits) == 1 else None
@@ -77,6 +78,8 @@ class _Trial:
         starts = enumerate(published.start_chance.tolist())
         self.expected[_START] = {(state, 0, False): chance for state, chance in starts if chance}
         self.seen: dict[Pair, Counter[Result]] = defaultdict(Counter)
+        # Trying until an outcome is seen would skew its frequency, so such tries are left out here.
+        self.sample: dict[Pair, Counter[Result]] = {}
         # The actions of each state that need more tries.
         self.wanted = {state: set(range(env.actions)) for state in self.rows}
 
@@ -100,7 +103,9 @@ class _Trial:
         seen[result] += 1
         if action in self.wanted.get(state, ()):
             unseen = any(p >= LIKELY and each not in seen for each, p in expected.items())
-            if not unseen or seen.total() >= MOST_TRIES:
+            if unseen and seen.total() >= MOST_TRIES:
+                raise self._wrong_chances((state, action))
+            if not unseen:
                 self.wanted[state].remove(action)
                 if not self.wanted[state]:
                     del self.wanted[state]
@@ -124,17 +129,28 @@ class _Trial:
                     break
             steps += moves
             careful_steps += moves if is_careful else 0
+        self.sample = deepcopy(self.seen)
         return limits
 
     def try_by_placing(self) -> None:
         """Gymnasium's own tabular environments keep their state in `s`."""
         game: Any = self.env.unwrapped
+
+        def step_from(state: int, action: int) -> None:
+            if self.reset() != game.s:
+                raise UnusableTableError
+            game.s = state
+            self.step(state, action)
+
+        uncertain = [
+            pair for pair, each in self.expected.items() if len(each) > 1 and pair != _START
+        ]
+        for pair in uncertain * min(200, FREE_STEPS // max(1, len(uncertain))):
+            step_from(*pair)
+        self.sample = deepcopy(self.seen)
         for state in self.rows:
             while state in self.wanted:
-                if self.reset() != game.s:
-                    raise UnusableTableError
-                game.s = state
-                self.step(state, min(self.wanted[state]))
+                step_from(state, min(self.wanted[state]))
 
     def try_by_walking(self) -> None:
         """It goes on past a time limit, since training on a table does."""
@@ -182,7 +198,7 @@ class _Trial:
     def check_frequencies(self) -> None:
         """G-tests of each pair, and of all together, which shows a small change made everywhere."""
         tests: dict[Pair, tuple[float, int]] = {}
-        for pair, seen in self.seen.items():
+        for pair, seen in self.sample.items():
             expected, tries = self.expected[pair], seen.total()
             if len(expected) > 1 and tries >= 20:
                 misfit = sum(n * np.log(n / tries / expected[each]) for each, n in seen.items())
@@ -196,10 +212,12 @@ class _Trial:
         chances = chdtrc(freedoms, misfits.clip(0))
         together = chdtrc(freedoms.sum(), max(0, misfits.sum()))
         if min(chances.min() * len(tests), together) < SIGNIFICANCE:
-            worst = list(tests)[chances.argmin()]
-            raise UnusableTableError(
-                f"it disagrees with its table about the probabilities of {self._named(worst)}"
-            )
+            raise self._wrong_chances(list(tests)[chances.argmin()])
+
+    def _wrong_chances(self, pair: Pair) -> UnusableTableError:
+        return UnusableTableError(
+            f"it disagrees with its table about the probabilities of {self._named(pair)}"
+        )
 
     def _named(self, pair: Pair) -> str:
         state, action = pair

@@ -77,6 +77,7 @@ def test_an_environment_that_departs_from_its_table_is_stepped(env, why):
     assert why in world.notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"is_slippery": False}, {"desc": FAR}])
 def test_a_subclass_that_only_looks_on_keeps_its_table(options):
     world = opened(lake(lambda env, action: step(env, action), **options))
