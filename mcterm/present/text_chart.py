@@ -75,12 +75,8 @@ def text_chart(
         for row_of_cells in cells:
             row_of_cells[int(column)] = ("┊", "mark")
     for line in lines:
-        dots = _dots(across(line.x), down(line.y.round(9)), rows, columns)
-        for row, column in np.argwhere(dots).tolist():
-            cells[row][column] = (
-                line.symbol or chr(_BLANK_BRAILLE + dots[row, column]),
-                line.style,
-            )
+        for row, column, char in braille(across(line.x), down(line.y.round(9)), rows, columns):
+            cells[row][column] = (line.symbol or char, line.style)
 
     labels = {rows - 1: brief(low), 0: brief(high)}
     if rows >= 9 and high > low:
@@ -103,7 +99,8 @@ def runs(cells: Row) -> Row:
     ]
 
 
-def _dots(x: Floats, y: Floats, rows: int, columns: int) -> NDArray[np.intp]:
+def braille(x: Floats, y: Floats, rows: int, columns: int) -> list[tuple[int, int, str]]:
+    """The row, column and character of each part of a line through points given in dots."""
     dots, known = np.zeros((rows, columns), np.intp), np.isfinite(y)
     if known.any():
         x, y = x[known], y[known]
@@ -113,7 +110,7 @@ def _dots(x: Floats, y: Floats, rows: int, columns: int) -> NDArray[np.intp]:
         inside = (below >= 0) & (below < 4 * rows)
         right, below = right[inside], below[inside]
         np.bitwise_or.at(dots, (below // 4, right // 2), _DOTS[below % 4, right % 2])
-    return dots
+    return [(r, c, chr(_BLANK_BRAILLE + dots[r, c])) for r, c in np.argwhere(dots).tolist()]
 
 
 def _shaded(x: Floats, top: Floats, bottom: Floats, rows: int) -> list[tuple[int, int]]:

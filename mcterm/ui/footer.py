@@ -80,6 +80,8 @@ class KeyBar(Widget):
                 if hint.width + _GAP <= room:
                     line.append(hint)
                     room -= hint.width + _GAP
+                elif ending is not last:  # It keeps its turn, on the next line.
+                    break
             waiting = [hint for hint in waiting if hint not in line]
             lines.append(_spread(line + ending, width))
         if lines != self._lines:

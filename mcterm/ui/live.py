@@ -43,8 +43,16 @@ class LiveScreen(Screen[None]):
         Binding("space", "pause", "Pause", tooltip="Stop or go on training"),
         key("s", "step", "Step", "Pause, and make one move"),
         key("n", "step(True)", "Next episode", "Pause, and finish one episode"),
-        key("left_square_bracket", "pace(-1)", "Slower", "Down to one move a second", "["),
-        key("right_square_bracket", "pace(1)", "Faster", "Up to flat out", "]"),
+        Binding(
+            "left_square_bracket",
+            "pace(-1)",
+            "Slower",
+            key_display="[",
+            tooltip="Down to one move a second",
+        ),
+        Binding(
+            "right_square_bracket", "pace(1)", "Faster", key_display="]", tooltip="Up to flat out"
+        ),
         key("f", "flat_out", "Flat out", "Or back to the automatic pace"),
     ]
 
@@ -108,6 +116,14 @@ class LiveScreen(Screen[None]):
         elif session.pace:
             pace = f"{count(round(session.pace), 'move')} a second"
         return [("training", "bold $text-primary"), (f"  {pace}", "$text-muted")]
+
+    def key_names(self) -> dict[str, str]:
+        """What the keys do now, where that changes, for a KeyBar."""
+        session = self.session
+        return {
+            "pause": "Go on" if session.paused else "Pause",
+            "flat_out": "Flat out" if session.pace != FLAT_OUT else "Automatic pace",
+        }
 
     def action_pause(self) -> None:
         self.session.paused = not self.session.paused

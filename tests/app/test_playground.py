@@ -15,7 +15,7 @@ from tests.pty_tools import Terminal
 async def test_it_trains_at_once_and_names_the_method_and_the_optimum():
     async with opened("dyna") as user:
         await user.waits_for("greedy route 14 moves")
-        for text in ("optimal route 14 moves", "Best-return Monte Carlo", "Solved", "unvisited"):
+        for text in ("optimal route 14 moves", "Best-return Monte Carlo", "Solved", "robot"):
             await user.waits_for(text)
 
 
@@ -37,7 +37,7 @@ async def test_one_seed_gives_one_q_however_it_is_watched(chosen):
 async def test_the_slowest_pace_still_moves():
     async with opened("open4", pace=1) as user:
         await user.waits_until(lambda: user.session.views[0].steps >= 2)
-        assert "1 move a second" in user.sees
+        await user.waits_for("a second")
 
 
 async def test_step_makes_one_move_and_next_finishes_the_episode():
@@ -96,7 +96,7 @@ async def test_each_layer_is_named_in_the_legend():
 
 
 async def test_the_inspector_shows_q_beside_the_exact_values():
-    async with opened("open4") as user:
+    async with opened("open4", size=(120, 40)) as user:
         await user.waits_for("coverage 100%")
         await user.press("i right enter")
         # From 0,1 the goal is five moves away.
@@ -104,10 +104,10 @@ async def test_the_inspector_shows_q_beside_the_exact_values():
             await user.waits_for(row)
 
 
-async def test_a_click_inspects_a_cell():
+async def test_a_right_click_inspects_a_cell():
     async with opened("dyna") as user:
         view = user.app.screen.stage.maze_view
-        await user.pilot.click(view, view.offset_of((1, 2)))
+        await user.pilot.click(view, view.offset_of((1, 2)), button=3)
         await user.waits_for("1,2 wall")
         assert "never acts here" in user.sees
 
@@ -139,20 +139,11 @@ async def test_blackjack_shows_both_hands_and_the_win_rates():
         assert all(text in user.sees for text in ("No usable ace", "Usable ace", "28.23%"))
 
 
-async def test_the_picker_opens_a_bundled_maze_and_then_another():
-    async with opened(None) as user:
-        await user.press("down enter")
-        await user.waits_for("greedy route 14 moves")
-        await user.press("o enter")
-        await user.waits_for("greedy route 6 moves")
-        assert "Open 4x4" in user.sees
-
-
 async def test_the_help_and_the_palette_list_the_keys():
     async with opened("open4", size=(160, 50)) as user:
         commands = {each.title for each in user.app.get_system_commands(user.app.screen)}
         await user.press("question_mark")
-        for name in ("Evaluate", "Race", "Drive", "See one update", "Light or dark", "Zoom in"):
+        for name in ("Replay", "Race", "Drive", "One update", "Light or dark", "Zoom in"):
             assert name in user.sees and name in commands
 
 

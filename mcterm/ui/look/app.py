@@ -12,6 +12,7 @@ from textual.theme import Theme
 
 from mcterm.ui.look.ascii_only import ASCII_ONLY
 from mcterm.ui.look.palette import Depth, Palette, palette
+from mcterm.ui.look.wide_glyphs import glyphs_may_be_wide
 
 Result = TypeVar("Result")
 
@@ -58,15 +59,17 @@ class LookApp(App[Result]):
     """Inherit from this in place of `App`; there is nothing else to call.
 
     It registers the themes `DARK` (the default) and `LIGHT`, and `action_toggle_dark` swaps them.
-    When the terminal's stream is not UTF-8, or MCTERM_ASCII is set, `ascii_only` is true and all
-    that any widget draws is turned into ASCII of the same width. Widgets that draw in the maze's
-    colours inherit `PaletteWidget` and ask `palette_of(self.app)`.
+    When the terminal's stream is not UTF-8, its glyphs are wide or MCTERM_ASCII is set,
+    `ascii_only` is true and all that any widget draws is turned into ASCII of the same width.
+    Widgets that draw in the maze's colours inherit `PaletteWidget` and ask `palette_of(self.app)`.
     """
 
     def __init__(self, **options: Any) -> None:
         if os.environ.get("TERM") in _TRUE_COLOUR_TERMINALS:
             os.environ.setdefault("COLORTERM", "truecolor")
-        self.ascii_only = bool(os.environ.get("MCTERM_ASCII")) or not _stream_is_utf8()
+        self.ascii_only = bool(
+            os.environ.get("MCTERM_ASCII") or not _stream_is_utf8() or glyphs_may_be_wide()
+        )
         super().__init__(**options)
         self.register_theme(DARK)
         self.register_theme(LIGHT)

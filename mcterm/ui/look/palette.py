@@ -50,7 +50,7 @@ _BRIGHT = 0.3
 _SCHEMES = ("dark",  "light",   "256", "256 light", "16", "greys", "4 greys")
 _COLOURS = {
     Ink.ROBOT:          ("#ff2e88", "#ff2e88", "198", "198", "13", "231", "15"),
-    Ink.WALKED:         ("#737b8c", "#7c8394", "243", "244", "7",  "239", "8"),
+    Ink.WALKED:         ("#5d6576", "#7c8394", "241", "244", "7",  "239", "8"),
     Ink.TRAIL:          ("#ff9ecb", "#ff9ecb", "218", "218", "5",  "253", "7"),
     Ink.ROUTE:          ("#ffffff", "#ffffff", "231", "231", "15", "231", "15"),
     Ink.WRONG:          ("#ff3b30", "#ff3b30", "196", "196", "9",  "231", "15"),
@@ -115,7 +115,8 @@ class Palette:
 
             def tint(table: NDArray[np.uint8], ink: int, over: Ink, share: float) -> None:
                 table[ink] = len(self.colours)
-                blend = blend_rgb(*(self.colours[i].get_truecolor() for i in (ink, over)), share)
+                below, above = (self.colours[each].get_truecolor() for each in (ink, over))
+                blend = blend_rgb(below, above, share)
                 self.colours.append(Color.from_triplet(blend).downgrade(system))
 
             levels = range(Ink.HEAT, Ink.HEAT + self.levels)

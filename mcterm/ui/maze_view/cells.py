@@ -10,13 +10,15 @@ from mcterm.ui.look import Ink, Palette
 from mcterm.ui.maze_view.canvas import Canvas
 from mcterm.ui.maze_view.layout import Ints, Layout
 from mcterm.ui.maze_view.numbers import cell_numbers
-from mcterm.ui.maze_view.scene import Scene
+from mcterm.ui.maze_view.scene import ARROWS, Scene
 from mcterm.ui.maze_view.shapes import ARROW_SHAPES, LINES_FOR_SHAPES, radius_for, shape_pixels
 from mcterm.ui.maze_view.window import Window
 
 Mask = NDArray[np.bool_]
 
-_SMALL_ARROWS, _LARGE_ARROWS = "↑→↓←", "▲▶▼◀"
+_LARGE_ARROWS = f"▲▶▼◀{ARROWS[4:]}"
+# The last few wrong arrows are made easy to find. A maze full of them would only be red.
+_FEW = 6
 _TILE_SHAPES = {Tile.GOAL: "diamond", Tile.PIT: "cross"}
 
 
@@ -99,12 +101,12 @@ class Cells:
             canvas.write(self.lines[has] + down, self.columns[has] + right, texts, **inks)
 
     def draw_arrows(self, canvas: Canvas, has: Mask) -> None:
-        if self.is_split or self.has_shapes:
+        if self.is_split:
             return
-        has = has & (self.moves >= 0) & ~self.taken
+        has = has & (self.moves >= (len(ARROW_SHAPES) if self.has_shapes else 0)) & ~self.taken
         if self.layout.cell_width < 5:  # There is room for a tile's glyph or an arrow.
             has &= self.tiles == Tile.FLOOR.value
-        arrows = _LARGE_ARROWS if self.layout.cell_lines >= 3 else _SMALL_ARROWS
+        arrows = _LARGE_ARROWS if self.layout.cell_lines >= 3 else ARROWS
         self._write(canvas, has, [arrows[move] for move in self.moves[has]], right=self.shift)
 
     def off_route(self, route: Ints) -> Mask:
@@ -179,7 +181,8 @@ class Cells:
         if self.has_shapes and not self.is_split:
             self._write(canvas, has, "!")
         elif not self.is_split:
-            self._write(canvas, has, "!", right=1 + self.shift, ground=Ink.WRONG)
+            ground = Ink.WRONG if self.wrong.sum() <= _FEW else None
+            self._write(canvas, has, "!", right=1 + self.shift, ground=ground)
 
     def draw_numbers(self, canvas: Canvas) -> None:
         layout, scene = self.layout, self.scene
@@ -208,14 +211,14 @@ class Cells:
         values = self._of(scene.action_heat, np.nan)
         if layout.cell_width < 9:  # Only their colours fit, laid out as the arrow keys are.
             texts = [
-                np.where(self.moves == move, _LARGE_ARROWS[move], _SMALL_ARROWS[move]).tolist()
+                np.where(self.moves == move, _LARGE_ARROWS[move], ARROWS[move]).tolist()
                 for move in range(len(MOVES))
             ]
             places = [(0, 0), (1, 1), (1, 0), (1, -1)] if layout.cell_lines < 3 else list(MOVES)
         else:
             room = min(layout.cell_width // 2 - 1, 6)
             numbers = cell_numbers(values.T.ravel(), scene.scale, room)
-            width = max(map(len, numbers))
+            width = max(map(len, numbers), default=0)
             texts = np.reshape([text.rjust(width) for text in numbers], (4, -1)).tolist()
             tall, gap = max(1, (layout.cell_lines - 1) // 3), 1 + (room > width)
             places = [(-tall, 0), (0, gap + width // 2), (tall, 0), (0, -gap - (width - 1) // 2)]
@@ -228,10 +231,10 @@ class Cells:
         if layout.cell_lines >= 3:
             for has, inks in ((~self.wrong, {}), (self.wrong, {"ground": Ink.WRONG})):
                 has = has & (self.moves >= 0) & ~self.taken
-                self._write(canvas, has, [_SMALL_ARROWS[move] for move in self.moves[has]], **inks)
+                self._write(canvas, has, [ARROWS[move] for move in self.moves[has]], **inks)
 
     def draw_robot(self, canvas: Canvas, robot: Cell) -> None:
         """It stands on its cell's arrow, so it carries one."""
         has = self._is(robot) & (self.moves >= 0)
         if self.layout.cell_width >= 5 and not self.is_split:
-            self._write(canvas, has, [_SMALL_ARROWS[move] for move in self.moves[has]], right=1)
+            self._write(canvas, has, [ARROWS[move] for move in self.moves[has]], right=1)

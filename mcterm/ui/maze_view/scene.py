@@ -11,6 +11,8 @@ from mcterm.maze.model import Cell
 
 # (row, col) pairs: a list of cells, or an array of shape (n, 2).
 Cells = Sequence[Cell] | NDArray[np.integer[Any]]
+# The first four are in the order of MOVES.
+ARROWS = "↑→↓←↗↘↙↖·"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,7 @@ class Scene:
     walked: NDArray[np.bool_] | None = None
     # rows × cols × 4. Drawn on top of `heat` where cells are large enough.
     action_heat: NDArray[np.floating[Any]] | None = None
-    # rows × cols: an index into MOVES, or -1 for no arrow.
+    # rows × cols: an index into ARROWS, or -1 for no arrow.
     policy: NDArray[np.integer[Any]] | None = None
     # rows × cols: the arrows that the referee disagrees with.
     wrong: NDArray[np.bool_] | None = None

@@ -186,7 +186,7 @@ class MazeView(PaletteWidget, can_focus=True):
             self._levels = zoom_levels(self.maze, width, height, lattice=lattice)
             if self._opens_zoomed:
                 level = opening_level(self.maze, self._levels)
-                self._zoom = level and self._levels.index(level) - len(self._levels)
+                self._zoom = self._levels.index(level) - len(self._levels) if level else None
         layout = self._fitting()
         if self._zoom is not None:
             layout = self._levels[max(self._zoom, -len(self._levels))]

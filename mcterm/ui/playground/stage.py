@@ -7,16 +7,15 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from mcterm.maze.model import Maze
+from mcterm.maze.model import MOVE_NAMES, Maze
 from mcterm.run.snapshot import LAYERS, Snapshot
 from mcterm.session.worker import View
 from mcterm.ui.maze_view import Legend, MazeView
+from mcterm.ui.maze_view.scene import ARROWS
 from mcterm.ui.playground.blackjack import BlackjackView
-from mcterm.ui.playground.scenes import SceneMaker, legend_entries
+from mcterm.ui.playground.scenes import SceneMaker, legend_entries, map_of
 from mcterm.ui.plots import ChartGrid
 from mcterm.world.maps import States
-
-MOVE_NAMES = ("up", "right", "down", "left")
 
 Added = TypeVar("Added", bound=Widget)
 
@@ -46,6 +45,19 @@ class Stage(Vertical):
         self.legend.display = self.maze_view is not None
         yield self.legend
 
+    @property
+    def has_layers(self) -> bool:
+        return self._charts is None
+
+    def pick_layer(self, name: str = "") -> None:
+        """With no name, the next. Picking the actions layer again shows its moves one by one."""
+        names = list(LAYERS)
+        if name == self.layer_name == "actions":
+            self.move = {None: 0, 0: 1, 1: 2, 2: 3, 3: None}[self.move]
+        else:
+            self.move = None
+        self.layer_name = name or names[(names.index(self.layer_name) + 1) % len(names)]
+
     def show(self, snapshot: Snapshot, states: States = (), **changes: Any) -> None:
         """`states` are the robot's so far. `changes` replace fields of a maze's Scene."""
         from mcterm.present.presenters import presenter_of  # which loads SciPy
@@ -74,14 +86,18 @@ class Stage(Vertical):
 
     def _show_map(self, snapshot: Snapshot, states: States, changes: dict[str, Any]) -> None:
         name, label = self.layer_name, LAYERS[self.layer_name]
-        scale = self._scale(snapshot, name)
-        scene, maze = self._scenes.make(snapshot, states, name, self.move)
+        scale = self._scale(
+            snapshot, name if map_of(snapshot).aims or name != "policy" else "value"
+        )
+        layout = self.maze_view.cell_layout if self.maze_view else None
+        scene, maze = self._scenes.make(snapshot, states, name, self.move, layout)
         scene = replace(scene, scale=scale, **changes)
         if self.maze_view is None:
             self.maze_view = self._add(MazeView(maze, follow="robot"))
             self.maze_view.focus()
         self.maze_view.show(scene, maze)
-        if self.move is not None:
+        if self.move is not None and map_of(snapshot).directions:
             label = f"Q of {MOVE_NAMES[self.move]}"
+        names = ARROWS[: len(map_of(snapshot).aims)] if name == "policy" else ""
         entries = legend_entries(snapshot, scene, self.maze_view)
-        self.legend.show(scale, label, entries, "↑→↓←" if name == "policy" else "")
+        self.legend.show(scale, label, entries, names)
