@@ -1,6 +1,5 @@
 """The Python API. Keyword arguments that are not named here are settings."""
 
-import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from importlib.util import find_spec
@@ -12,6 +11,7 @@ import numpy as np
 
 from mcterm.analysis import comparison, prediction
 from mcterm.analysis.doctor import Finding, diagnose
+from mcterm.analysis.rivals import MANY, combinations, rivals_of
 from mcterm.errors import McTermError
 from mcterm.learn.user_agent.settings import without_method
 from mcterm.maze.model import Maze
@@ -35,7 +35,6 @@ from mcterm.words import count
 # A path, a name, a Maze, a Gymnasium environment, or a maze as text, rows or an array.
 WorldName = Any
 MAX_PREDICTIONS = 12
-_MANY = (list, tuple, range, np.ndarray)
 
 
 class Run(core.Run):
@@ -66,7 +65,7 @@ class Run(core.Run):
 
 def open_run(world: WorldName, **options: Any) -> Run:
     """A run that has not begun, or a saved one as it stood, with any settings given changed."""
-    initial_q = options.pop("initial_q") if isinstance(options.get("initial_q"), _MANY) else None
+    initial_q = options.pop("initial_q") if isinstance(options.get("initial_q"), MANY) else None
     # An agent's memory is not saved, so to name one starts afresh on the saved run's world.
     if "agent" in options or not isinstance(world, str | os.PathLike) or not is_run_file(world):
         source, chosen = _opened(world, options)
@@ -104,21 +103,22 @@ def predict(
     It returns a Prediction, or Predictions if `episodes` or any setting is a list.
     """
     source, chosen = _opened(world, options)
-    grid = _lists_among({**chosen, "episodes": episodes})
-    if not 1 <= math.prod(map(len, grid.values())) <= MAX_PREDICTIONS:
+    if chosen.get("agent"):
+        raise McTermError("predict measures a fixed policy, and an agent learns one")
+    if isinstance(chosen.get("initial_q"), np.ndarray):
+        raise McTermError("initial-q must be a number here, not an array")
+    has_budgets = isinstance(episodes, MANY)
+    budgets: Any = episodes if has_budgets else [episodes]
+    rivals, found = combinations(source, chosen), Predictions()
+    if not 1 <= len(rivals) * len(budgets) <= MAX_PREDICTIONS:
         raise McTermError(f"the lists must make 1 to {MAX_PREDICTIONS} predictions")
-    found = Predictions()
-    for values in product(*grid.values()):
-        entry = dict(zip(grid, values, strict=True))
-        budget = entry.pop("episodes", episodes)
-        settings = source.settings(chosen | entry)
-        made = prediction.predict(source, settings, policy, budget, state, seeds)
-        words = [comparison.label_of({name: getattr(settings, name) for name in entry})]
-        words += [count(made.episodes, "episode")] if "episodes" in grid else []
+    for rival, budget in product(rivals, budgets):
+        made = prediction.predict(source, rival.settings, policy, budget, state, seeds)
+        words = rival.label, count(made.episodes, "episode") if has_budgets else ""
         described = policy if isinstance(policy, str) else "given"
         label = ", ".join(filter(None, words))
         found.append(Prediction(**vars(made), name=source.name, policy=described, label=label))
-    return found if grid else found[0]
+    return found if has_budgets or rivals[0].values else found[0]
 
 
 def compare(
@@ -134,17 +134,11 @@ def compare(
 ) -> Comparison:
     """Give a list for each setting to vary. With none, the presets are compared."""
     source, chosen = _opened(world, options)
-    presets = [chosen["preset"]] if "preset" in chosen else ["auto", "textbook", "classic"]
-    grid = _lists_among(chosen) or {"preset": presets}
     standings = comparison.compare(
-        source, chosen, grid, seeds,
+        source, rivals_of(source, chosen), seeds,
         steps=steps, episodes=episodes, smooth=smooth, jobs=jobs, progress=progress,
     )  # fmt: skip
     return Comparison(source.name, standings, smooth)
-
-
-def _lists_among(chosen: Mapping[str, Any]) -> dict[str, list[Any]]:
-    return {name: list(values) for name, values in chosen.items() if isinstance(values, _MANY)}
 
 
 def _opened(world: WorldName, options: Mapping[str, Any]) -> tuple[Source, dict[str, Any]]:

@@ -3,18 +3,20 @@
 import math
 import os
 import threading
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
-from itertools import islice, product
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcterm.analysis.bands import Averager, Band, trailing_means
+from mcterm.analysis.rivals import Rival
 from mcterm.errors import McTermError
-from mcterm.learn.settings import Settings, dashed, flags, spelled
+from mcterm.learn.settings import Settings, flags
 from mcterm.learn.totals import RECENT_EPISODES
+from mcterm.learn.user_agent.code import AgentClass
 from mcterm.run.run import Run, check_budget
 from mcterm.run.source import Source
 from mcterm.run.statistics import Estimate, mean_of, share_of
@@ -69,8 +71,7 @@ Attempt = Callable[[Run, Callable[[], bool]], Any]
 
 def compare(
     source: Source,
-    chosen: Mapping[str, Any],
-    grid: Mapping[str, Sequence[Any]],
+    rivals: Sequence[Rival],
     seeds: int,
     *,
     steps: int | None = None,
@@ -79,14 +80,18 @@ def compare(
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> list[Standing]:
-    """Run each combination of `grid` for `episodes`, or until it is optimal, within `steps`."""
-    _check(grid, seeds, steps, episodes, smooth, jobs)
-    entries = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-    rivals = [source.settings({**chosen, **entry}) for entry in entries]
-    allowance, has_table = _try_each(source, entries, rivals, needs_table=episodes is None)
-    # Only compiled code lets other threads run, and an environment may share what it holds.
-    pool = _Pool(source, (jobs or _cores()) if has_table else 1, progress)
-    work = [each.changed({"seed": each.seed + seed}) for each in rivals for seed in range(seeds)]
+    """Run each rival for `episodes`, or until it is optimal, within `steps`."""
+    _check(len(rivals), seeds, steps, episodes, smooth, jobs)
+    allowance, has_table = _try_each(source, rivals, needs_table=episodes is None)
+    # Python code gains nothing from threads, and may use global generators that they would share.
+    agents = (rival.settings.agent for rival in rivals)
+    runs_python = not has_table or any(a and isinstance(a.code, AgentClass) for a in agents)
+    pool = _Pool(source, 1 if runs_python else jobs or _cores(), progress)
+    work = [
+        rival.settings.changed({"seed": rival.settings.seed + number})
+        for rival in rivals
+        for number in range(seeds)
+    ]
     curves: list[dict[str, Band]] = [{} for _ in rivals]
     error_at = None
     if episodes is None:
@@ -94,18 +99,18 @@ def compare(
         results, error_at = _until_optimal(pool, work, steps)
     else:
         results, curves = _for_episodes(pool, work, seeds, _Course(int(episodes), steps, smooth))
+    standings = (
+        _standing(rival, results[index * seeds : (index + 1) * seeds], has_table)
+        for index, rival in enumerate(rivals)
+    )
     return [
-        _standing(
-            {name: getattr(settings, name) for name in grid},
-            results[index * seeds : (index + 1) * seeds],
-            has_table,
-        )._replace(limit=steps, error_at=error_at, curves=curves[index])
-        for index, settings in enumerate(rivals)
+        standing._replace(limit=steps, error_at=error_at, curves=bands)
+        for standing, bands in zip(standings, curves, strict=True)
     ]
 
 
 def _check(
-    grid: Mapping[str, Sequence[Any]],
+    rivals: int,
     seeds: int,
     steps: int | None,
     episodes: int | None,
@@ -116,11 +121,9 @@ def _check(
         raise McTermError(f"seeds is how many runs to make of each, not {seeds!r}")
     if jobs is not None and not (isinstance(jobs, int | np.integer) and 1 <= jobs <= MAX_JOBS):
         raise McTermError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs!r}")
-    total = seeds * math.prod(map(len, grid.values()))
+    total = seeds * rivals
     if not 1 <= total <= MAX_RUNS:
         raise McTermError(f"a comparison is 1 to {MAX_RUNS:,} runs, and this would be {total:,}")
-    if "seed" in grid:
-        raise McTermError("give one --seed to begin from, and the number of them with --seeds")
     for name, amount in (("steps", steps), ("episodes", episodes), ("smooth", smooth)):
         check_budget(name, amount)
     if episodes == 0 or not smooth:
@@ -129,18 +132,17 @@ def _check(
         raise McTermError("smooth applies to the curves, which need a number of episodes")
 
 
-def _try_each(
-    source: Source, entries: list[dict[str, Any]], rivals: list[Settings], *, needs_table: bool
-) -> tuple[int, bool]:
+def _try_each(source: Source, rivals: Sequence[Rival], *, needs_table: bool) -> tuple[int, bool]:
     """Find faults before any work. Returns the least step allowance, and if there is a table."""
     allowances = []
-    for entry, settings in zip(entries, rivals, strict=True):
+    for rival in rivals:
         try:
-            run = Run(source, settings)
+            run = Run(source, rival.settings)
         except McTermError as error:
-            if settings is rivals[0]:
+            if rival is rivals[0]:
                 raise
-            raise McTermError(f"with {' '.join(flags(entry))}: {error}") from None
+            raise McTermError(f"with {' '.join(flags(rival.values))}: {error}") from None
+        run.learner.release()
         if needs_table and run.task.exact is None:
             raise McTermError(
                 f"{source.name} publishes no table, so no run can be called solved; "
@@ -170,7 +172,11 @@ class _Pool:
         must_stop = threading.Event()
 
         def job(settings: Settings) -> Any:
-            return attempt(Run(self._source, settings), must_stop.is_set)
+            run = Run(self._source, settings)
+            try:
+                return attempt(run, must_stop.is_set)
+            finally:
+                run.learner.release()
 
         executor = ThreadPoolExecutor(self._jobs, "mcterm-compare")
         try:
@@ -277,18 +283,13 @@ def _result(run: Run, solved_at: int | None) -> _Result:
     return _Result(run.work, solved_at is not None, *spent, accuracy.relative_error, accuracy.error)
 
 
-def label_of(entry: Mapping[str, Any]) -> str:
-    words = [v if name == "preset" else f"{dashed(name)} {spelled(v)}" for name, v in entry.items()]
-    return ", ".join(words)
-
-
-def _standing(entry: dict[str, Any], results: list[_Result], has_table: bool) -> Standing:
+def _standing(rival: Rival, results: list[_Result], has_table: bool) -> Standing:
     solved = [result for result in results if result.solved]
     error = _finite_mean([result.error for result in results])
     rms_error = _finite_mean([result.rms_error for result in results])
     return Standing(
-        label=label_of(entry),
-        values=entry,
+        label=rival.label,
+        values=rival.values,
         runs=len(results),
         limit=None,
         solved=share_of([result.solved for result in results]) if has_table else _UNKNOWN,

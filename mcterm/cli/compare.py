@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "Give any setting a list, as in --gamma 0.9,0.95,0.99 or --update sarsa,q-learning. "
-        "Every combination is run. With no list, the presets are compared."
+        "Every combination is run. With no list, the presets are compared. "
+        "With --agent, your own agent is one more rival."
     )
     add = parser.add_argument
     add("world", metavar="WORLD", help=WORLD_HELP)

@@ -91,17 +91,25 @@ class Comparison(list[Standing], Result):
         """A row for each episode if there are curves, and otherwise for each standing."""
         names = CURVES if self[0].curves else ESTIMATES
         ends = [f"{name}{end}" for name in names for end in ("", "_low", "_high")]
-        headings = [*self[0].values, "episode" if self[0].curves else "runs", *ends]
-        return csv_bytes(headings, (row for each in self for row in _rows(each))).decode()
+        varied = list(dict.fromkeys(name for standing in self for name in standing.values))
+        headings = [*varied, "episode" if self[0].curves else "runs", *ends]
+        return csv_bytes(headings, (row for each in self for row in _rows(each, varied))).decode()
 
 
-def _rows(standing: Standing) -> Iterable[list[Any]]:
-    values = ["auto" if value is None else value for value in standing.values.values()]
+def _rows(standing: Standing, varied: list[str]) -> Iterable[list[Any]]:
+    values = [_cell(standing.values.get(name, "")) for name in varied]
     if not standing.curves:
         return [[*values, standing.runs, *(n for e in ESTIMATES for n in getattr(standing, e))]]
     bands = [standing.curves[name] for name in CURVES]
     columns = [bands[0].episodes.tolist(), *(part.tolist() for band in bands for part in band[1:])]
     return ([*values, *row] for row in zip(*columns, strict=True))
+
+
+def _cell(value: Any) -> Any:
+    """An agent's file name must not begin as a spreadsheet's formula does."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"./{value}"
+    return "auto" if value is None else value
 
 
 def _spread(estimate: Estimate) -> str:

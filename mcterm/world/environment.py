@@ -21,7 +21,7 @@ from gymnasium.spaces import Discrete
 from gymnasium.wrappers import TimeLimit
 
 from mcterm.errors import McTermError
-from mcterm.world.random_states import layers, seeded
+from mcterm.world.random_states import layers, seed_python_generators, seeded
 
 Env = gym.Env[Any, Any]
 # Observation, reward, terminated, truncated and info.
@@ -87,6 +87,7 @@ class Environment:
     def make(self, render_mode: str | None = None) -> Env:
         """It draws nothing by itself, whatever `render_mode` the user gave it."""
         env = self._made(render_mode) if self.original is None else _copied(self.original)
+        seed_python_generators(env, self.seed)
         if env.unwrapped.render_mode != render_mode:
             env.unwrapped.render_mode = render_mode
         if not isinstance(getattr(env, "action_space", None), Discrete):

@@ -55,6 +55,13 @@ def layers(env: gym.Env[Any, Any]) -> Iterator[gym.Env[Any, Any]]:
     yield env
 
 
+def seed_python_generators(env: gym.Env[Any, Any], seed: int) -> None:
+    """`random.Random()` takes its seed from the system, where `seeded` cannot reach."""
+    for name, source in _sources(env).items():
+        if isinstance(source, random.Random):
+            source.seed(f"{seed} {name}")
+
+
 def own_states(env: gym.Env[Any, Any]) -> str:
     """The states of the generators that it holds, as JSON."""
     return _as_json({name: _state_of(source) for name, source in _sources(env).items()})
