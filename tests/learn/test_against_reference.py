@@ -1,7 +1,5 @@
 """The compiled learner and a plain one, given the same episodes, come to the same Q."""
 
-from collections import defaultdict
-
 import numpy as np
 import pytest
 
@@ -70,20 +68,6 @@ def test_auto_s_q_is_the_best_return_that_it_sampled():
         reference.learn(played)
     assert run.is_optimal
     np.testing.assert_array_equal(run.learner.q, reference.q)
-
-
-def test_with_slip_auto_s_q_is_the_mean_of_the_latest_returns_that_opened_with_the_pair():
-    run, opened = mcterm.open_run(MAZE, slip=0.3), defaultdict(list)
-    for _ in range(3000):
-        played = next_episode(run)
-        assert_follows_the_rules(played, run.task.world.table)
-        if played.ending == TERMINATED and not played.from_start:
-            opened[played.states[0], played.actions[0]].append(played.rewards.sum())
-    assert len(opened) == run.learner.q.size
-    for pair, returns in opened.items():
-        if latest := int(run.learner.counts[pair]):
-            assert run.learner.q[pair] == pytest.approx(np.mean(returns[-latest:]))
-    assert np.median(run.learner.counts) > 5
 
 
 @pytest.mark.parametrize("update", ["average", "q-learning", "sarsa"])

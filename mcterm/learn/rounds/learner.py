@@ -1,6 +1,5 @@
 """Monte Carlo policy iteration as a learner."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from mcterm.learn.compiling.kernels import Kernel, kernel
 from mcterm.learn.format_1 import upgraded
+from mcterm.learn.learner import Learner
 from mcterm.learn.memory import Played
 from mcterm.learn.policy import PAIR, UNKNOWN
 from mcterm.learn.rounds.improving import FIRST_CROWD, STANDARD_ERRORS
@@ -60,21 +60,22 @@ class RoundsLearner(TableLearner):
         own = self.arrays()
         fresh = ("robots", "turn", "pairs", "rewards", "by_visits", *self.starts.arrays())
         kept = {name: own.pop(name) for name in fresh}
-        super().restore({**upgraded(arrays, own), **kept})
+        Learner.restore(self, {**upgraded(arrays, own), **kept})
         self._rank_by_value()
+        super().restore(self.arrays())  # which checks them
 
     def _rank_by_value(self) -> None:
         rounds, greedy = self.starts, self.memory.greedy
         known = np.flatnonzero(greedy < UNKNOWN)
         greedy[known] &= PAIR
-        values = self.memory.q[greedy & PAIR]
+        values = self.memory.q.take(greedy & PAIR, mode="clip")
         rounds.order[: len(known)] = order = known[np.argsort(-values[known], kind="stable")]
         rounds.rank[order] = np.arange(len(known))
         rounds.search["ranked"] = len(known)
-        rounds.advantage[:] = np.minimum(0, self.memory.q - values.repeat(self.actions))
+        rounds.advantage[:] = self.memory.q - values.repeat(self.actions)
         # Crowds as large as the samples behind that policy, so that smaller ones do not undo it.
-        samples = float(self.counts.max(axis=1).mean())
-        rounds.contest["round"] = max(0, math.ceil(math.log2(1 + samples / FIRST_CROWD)))
+        samples = self.counts.max(axis=1).mean()
+        rounds.contest["round"] = sum(FIRST_CROWD << n < samples for n in range(20))
 
     def _ranges(self) -> Iterable[Range]:
         search, greedy = self.starts.search[0], self.memory.greedy

@@ -107,7 +107,7 @@ class Rounds(RoundsMemory, Starts):
         yield race["rewards"], 0, LAST_REWARD
         yield self.crowds.surplus, -MAX_CROWD * 1e3, MAX_CROWD * 1e3
         yield [contest["lead"], contest["squares"], race["difference"]], -np.inf, np.inf
-        yield self.advantage, -np.inf, 0
+        yield self.advantage, -np.inf, np.inf
         yield self.traffic, 0, NEVER
         yield contest["all_traffic"], 0, NEVER
 
