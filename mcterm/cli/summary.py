@@ -126,6 +126,7 @@ def why_stopped(run: Run) -> str:
     limit = f"{brief(run.step_allowance)} {run.learner.work_unit}s"
     return {
         Stop.OPTIMAL: "the referee found the greedy policy optimal",
+        Stop.FINISHED: "every move was tried again, and no value changed",
         Stop.LIMIT: f"not solved by the limit of {limit}",
         Stop.INTERRUPTED: "interrupted",
     }.get(run.stop or Stop.BUDGET, "the budget is spent")

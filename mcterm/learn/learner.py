@@ -143,6 +143,16 @@ class Learner(ABC):
         """How many times it has been through all the states, if it works that way."""
         return 0.0
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether it has found, by its own means, that there is nothing more to learn."""
+        return False
+
+    @property
+    def wanted_changes(self) -> dict[str, Any]:
+        """Settings that suit what it has found out about the world. `train` returns to say so."""
+        return {}
+
     def last_episode(self) -> Played | None:
         return self._last
 

@@ -48,6 +48,7 @@ class Hyperparameters(NamedTuple):
     epsilon_every: int
     gamma: float
     final_gamma: float
+    horizon: int  # rewards more moves ahead than this are discounted to nothing
     step_limit: int
     limit_penalty: float
     stall_moves: int

@@ -2,15 +2,21 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from mcterm.errors import McTermError
+from mcterm.learn.certainty import are_certain
 from mcterm.learn.method import IMPORTANCE, VISITS, Hyperparameters, Method
 from mcterm.learn.rules import UPDATES
-from mcterm.learn.settings import MAX_STEP_LIMIT, Settings
+from mcterm.learn.settings import GUIDED_STARTS, MAX_STEP_LIMIT, Settings
 from mcterm.learn.starts import STARTS
+
+if TYPE_CHECKING:
+    from mcterm.world.stepped import SteppedWorld
 
 TEMPORAL_DIFFERENCE = tuple(name for name, rule in UPDATES.items() if rule.bootstraps)
 AVERAGING = ("average", "constant")
+NEGLIGIBLE = 1e-13  # a discount
 
 
 @dataclass(frozen=True)
@@ -22,25 +28,42 @@ class Kind:
     wandering_is_free: bool = True  # so that without a discount nothing would hurry the robot
 
 
+def stepped_kind(world: "SteppedWorld", settings: Settings) -> Kind:
+    """Only a run that could go on foot has to find out more."""
+    update = _suitable_update(settings, Kind(None, deterministic=True))
+    could_walk = update == "best" and settings.starts in ("auto", "on-foot")
+    if not (could_walk and are_certain(world.repeated_moves)):
+        return Kind(None)
+    rewards = [reward for *_, next_key, reward in world.repeated_moves if next_key is not None]
+    return Kind(None, deterministic=True, wandering_is_free=max(rewards, default=0) >= 0)
+
+
 def resolve(settings: Settings, kind: Kind, *, has_prior: bool = False) -> Settings:
     """The same settings with the learner's "auto" values filled in."""
-    update = settings.update if settings.update != "auto" else _suitable_update(settings, kind)
-    starts = settings.starts
-    if starts == "auto":
-        starts = "frontier" if kind.states and update in ("best", "rounds") else "start"
+    update = _suitable_update(settings, kind)
+    starts = settings.starts if settings.starts != "auto" else _suitable_starts(update, kind)
+    is_guided = starts in GUIDED_STARTS
     if settings.epsilon is None and settings.epsilon_schedule != "constant":
         settings = replace(settings, epsilon=0.5)
-    elif settings.epsilon is None and not kind.states and settings.update == "auto":
+    elif settings.epsilon is None and not (kind.states or is_guided) and settings.update == "auto":
         # With no exploring starts, the exploring has to be done early, by ε.
         settings = replace(settings, epsilon=0.5, epsilon_schedule="exponential")
-    # Slip makes routes longer, and rounds must see even a poor policy's episodes through.
+    gamma = 0.99 if kind.wandering_is_free else 1.0
+    gamma = gamma if settings.gamma is None else settings.gamma
     states = kind.states or 5000
-    limit = 2 * states + (6 * min(states, 20_000) if update == "rounds" else 0)
+    # A task that never ends needs room for its returns to stop changing.
+    limit, endless = 2 * states, 2 * horizon_of(gamma) if gamma < 1 else 0
+    if update == "rounds":
+        # Slip makes routes longer, and rounds must see even a poor policy's episodes through.
+        limit += 6 * min(states, 20_000) + endless
+    elif starts == "on-foot":
+        # One episode can search the whole world.
+        limit = 8 * states + endless
     weighs_prior = (has_prior or settings.prior != "none") and update == "average"
     defaults = {
         "step_size": 0.1,
-        "epsilon": 0.0 if starts == "frontier" else 0.1,
-        "gamma": 0.99 if kind.wandering_is_free else 1.0,
+        "epsilon": 0.0 if is_guided else 0.1,
+        "gamma": gamma,
         "step_limit": min(max(1000, limit), MAX_STEP_LIMIT),
         "prior_weight": 5.0 if weighs_prior else 0.0,
     }
@@ -55,21 +78,21 @@ def resolve(settings: Settings, kind: Kind, *, has_prior: bool = False) -> Setti
 
 def _suitable_update(settings: Settings, kind: Kind) -> str:
     """Asking for part of a method, such as a step size, asks for a method that has that part."""
+    if settings.update != "auto":
+        return settings.update
     if settings.step_size is not None or settings.step_size_end is not None:
         return "constant"
-    asks_for_averages = (
-        settings.visits != "auto"
-        or settings.switch_after is not None
-        or settings.batch > 1
-        or settings.importance != "off"
-        or settings.rollback
-        or settings.prior_weight
-    )
-    if asks_for_averages or not kind.states:
+    if settings.asks_for_averages:
         return "average"
     if kind.deterministic:
         return "best"
-    return "rounds" if settings.starts in ("auto", "frontier") else "average"
+    return "rounds" if kind.states and settings.starts in ("auto", "frontier") else "average"
+
+
+def _suitable_starts(update: str, kind: Kind) -> str:
+    if update == "best" and kind.deterministic:
+        return "on-foot"
+    return "frontier" if kind.states and update in ("best", "rounds") else "start"
 
 
 def _refuse_contradictions(settings: Settings, kind: Kind) -> None:
@@ -77,14 +100,17 @@ def _refuse_contradictions(settings: Settings, kind: Kind) -> None:
     off_policy = settings.importance != "off"
     needs_returns = settings.rollback or settings.final_gamma is not None
     contradictions = {
-        "this environment can only begin at its own start, so starts must be start": (
-            not kind.states and settings.starts != "start"
+        "this environment can only begin at its own start, so starts must be start or on-foot": (
+            not kind.states and settings.starts not in ("start", "on-foot")
         ),
         "update rounds needs frontier starts and first visits": (
             update == "rounds" and (settings.starts, settings.visits) != ("frontier", "first")
         ),
         f"frontier starts need update best or rounds, not {update}": (
             settings.starts == "frontier" and update not in ("best", "rounds")
+        ),
+        "starts on-foot needs update best, and so moves that are certain": (
+            settings.starts == "on-foot" and update != "best"
         ),
         f"{update} needs a table of the world's rules, and this environment can only be stepped": (
             not kind.states and UPDATES[update].plans
@@ -113,6 +139,12 @@ def _refuse_contradictions(settings: Settings, kind: Kind) -> None:
             raise McTermError(message)
 
 
+def horizon_of(gamma: float) -> int:
+    if gamma == 1:
+        return MAX_STEP_LIMIT
+    return min(math.ceil(math.log(NEGLIGIBLE) / math.log(max(gamma, NEGLIGIBLE))), MAX_STEP_LIMIT)
+
+
 def method_name(settings: Settings) -> str:
     """The resolved method in words."""
     visits = f"{settings.visits}-visit"
@@ -134,8 +166,8 @@ def method_name(settings: Settings) -> str:
 
 def method_for(settings: Settings, actions: int, outcomes: int, fixed_policy: bool) -> Method:
     rule = UPDATES[settings.update]
-    # Under weighted importance sampling only the moves just before a cut would count, and an
-    # untried action that leads nowhere would never be put right, as no episode carries any weight.
+    # Under weighted importance sampling, an untried action that leads nowhere would never be put
+    # right, as no episode carries any weight.
     is_weighted = settings.importance == "weighted"
     return Method(
         actions=actions,
@@ -143,7 +175,7 @@ def method_for(settings: Settings, actions: int, outcomes: int, fixed_policy: bo
         update=list(UPDATES).index(rule.name),
         bootstraps=rule.bootstraps,
         needs_next_action=rule.needs_next_action,
-        needs_the_end=rule.needs_the_end or is_weighted,
+        needs_the_end=rule.needs_the_end,
         trusts_first_values=rule.trusts_first_values and not is_weighted,
         visits=VISITS.index(settings.visits),
         importance=IMPORTANCE.index(settings.importance),
@@ -178,6 +210,7 @@ def hyperparameters_for(settings: Settings) -> Hyperparameters:
         epsilon_every=every,
         gamma=settings.gamma,
         final_gamma=settings.gamma if settings.final_gamma is None else settings.final_gamma,
+        horizon=horizon_of(settings.gamma),
         step_limit=settings.step_limit,
         limit_penalty=settings.limit_penalty,
         stall_moves=settings.stall_moves,

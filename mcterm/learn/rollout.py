@@ -9,7 +9,6 @@ from mcterm.learn.compiling.plain import at, inlined, rows, signed
 from mcterm.learn.memory import (
     CUT_OFF,
     EXPLORING,
-    LOST,
     PLACED,
     ROBOT,
     RUNNING,
@@ -162,7 +161,9 @@ def respond(
         episode.pairs[at(move + 1)] = pair
         return pair
     robot = episode.robot
-    robot.ending, robot.length, robot.state = LOST if goes_on else ending, move + 1, state
+    robot.length, robot.state = move + 1, state
+    if not goes_on:
+        robot.ending = ending
     return NO_PAIR
 
 

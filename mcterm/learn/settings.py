@@ -11,6 +11,8 @@ from mcterm.learn.starts import STARTS
 from mcterm.learn.user_agent.choice import AgentChoice
 
 MAX_STEP_LIMIT = 10_000_000
+# These choose what to try, so they need no ε.
+GUIDED_STARTS = ("frontier", "on-foot")
 _MANY = 10**12
 _REWARD = (-1e9, 1e9)
 
@@ -116,11 +118,11 @@ class Settings:
         False, "learning", "drop very bad episodes and explore more in the next; biased")
 
     starts: str = _setting(
-        "auto", "exploring", "where episodes begin: the start, any pair, or the edge of the known",
+        "auto", "exploring", "begin at the start, anywhere, at the frontier, or walk to it",
         " ".join(["auto", *STARTS]))
     epsilon: float | None = _setting(
         None, "exploring",
-        "chance of a random move (auto: 0.5 if it falls, 0 with frontier starts, else 0.1)",
+        "chance of a random move (auto: 0.5 if it falls, 0 if frontier or on-foot, else 0.1)",
         (0.0, 1.0))
     epsilon_schedule: str = _setting(
         "constant", "exploring", "how ε falls", "constant exponential stepped")
@@ -205,7 +207,25 @@ class Settings:
         # A sample average has no step size, so to give it one is to ask for constant-α.
         is_stepped = any(changes.get(name) is not None for name in ("step_size", "step_size_end"))
         implied = {"update": "constant"} if is_stepped and self.update == "average" else {}
-        return replace(self, **{**implied, **changes})
+        changed = replace(self, **{**implied, **changes})
+        # Another rule may not suit the way of exploring that came with the last one.
+        is_other_rule = changed.update not in (self.update, "auto", "best") or (
+            changed.update == "auto" and (is_stepped or changed.asks_for_averages)
+        )
+        if is_other_rule and self.starts in GUIDED_STARTS and "starts" not in changes:
+            return replace(changed, starts="auto")
+        return changed
+
+    @property
+    def asks_for_averages(self) -> bool:
+        return bool(
+            self.visits != "auto"
+            or self.switch_after is not None
+            or self.batch > 1
+            or self.importance != "off"
+            or self.rollback
+            or self.prior_weight
+        )
 
     def differences(self, other: "Settings") -> dict[str, Any]:
         """The values here that `other` does not share."""

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
+from mcterm.learn.certainty import OUTCOME, is_a_surprise
 from mcterm.learn.compiling.kernels import Kernel, kernel
 from mcterm.learn.compiling.plain import as_plain, inlined
 from mcterm.learn.loop import begin_turn
@@ -47,6 +48,25 @@ class SteppedLearner(TabularLearner):
     def __init__(self, world: SteppedWorld, settings: Settings) -> None:
         super().__init__(settings, np.full((16, world.actions), settings.initial_q), outcomes=1)
         self.world, self.numbers = world, world.numbers
+        self._outcomes_seen = self._new_outcomes()
+        self._has_met_chance = np.zeros(1, np.bool_)
+
+    @property
+    def wanted_changes(self) -> dict[str, Any]:
+        """Going on foot needs moves that are certain, and returns, which a time limit can deny."""
+        if self.settings.starts != "on-foot":
+            return {}
+        is_hopeless = self.is_finished and not self.memory.count.any()
+        return {"starts": "start"} if self._has_met_chance[0] or is_hopeless else {}
+
+    def retune(self, settings: Settings) -> None:
+        before = self.settings.starts
+        super().retune(settings)
+        if settings.starts != before:
+            self._outcomes_seen, self._has_met_chance[0] = self._new_outcomes(), False
+
+    def _new_outcomes(self) -> NDArray[np.void]:
+        return np.zeros(len(self.memory.q) if self.settings.starts == "on-foot" else 0, OUTCOME)
 
     @property
     def keys(self) -> Mapping[Key, int]:
@@ -65,15 +85,15 @@ class SteppedLearner(TabularLearner):
     def _train(self, kernel: Kernel, until_steps: int, until_episodes: int) -> None:
         method, hyper, actions, totals = self.method, self.hyper, self.actions, self.running_totals
         step, key_of, known = self.world.step, self.world.key, self.numbers.get
-        rows, rollouts = len(self.memory.greedy), as_plain(self.rollouts)
-        memory, starts = as_plain(self.memory), as_plain(self.starts)
+        rows, memory, starts, outcomes = self._views()
+        rollouts, wanted = as_plain(self.rollouts), self.wanted_changes
         while totals.steps < until_steps and totals.episodes < until_episodes:
             begin_turn(hyper, memory, rollouts, totals.episodes)
             random_state = random_state_of(hyper.seed, TRAINING, totals.episodes)
             episode = add_robot(rollouts, random_state, True)
             state, move = self._number(self.world.reset()), 0
             if state >= rows:
-                rows, memory, starts = self._views()
+                rows, memory, starts, outcomes = self._views()
             bits = random_bits(random_state, OPENING_DRAW)
             pair = episode.pairs[0] = starts.choose(method, hyper, memory, episode, 0, state, bits)
             while pair != NO_PAIR:
@@ -83,17 +103,23 @@ class SteppedLearner(TabularLearner):
                     key = key_of(observation)
                     left, state = state, known(key, -1)
                     if state < 0 and (state := self._number(key)) >= rows:
-                        rows, memory, starts = self._views()
+                        rows, memory, starts, outcomes = self._views()
                     ending = how_it_stands(method, hyper, episode.robot, move, state == left)
                     if truncated and ending == RUNNING:
                         ending = CUT_OFF
+                landing = -1 if terminated else state
+                if outcomes and is_a_surprise(outcomes[pair], move, landing, reward):
+                    self._has_met_chance[0] = True
                 bits = random_bits(random_state, move)
                 pair = respond(method, hyper, memory, starts, episode, move, state, ending, bits)
                 move += 1
             kernel(*self._arguments(), bool(terminated and self.world.is_win(observation, reward)))
+            if outcomes and self.wanted_changes != wanted:
+                return
 
-    def _views(self) -> tuple[int, Memory, Starts]:
-        return len(self.memory.greedy), as_plain(self.memory), as_plain(self.starts)
+    def _views(self) -> tuple[int, Memory, Starts, Any]:
+        views = map(as_plain, (self.memory, self.starts, self._outcomes_seen))
+        return len(self.memory.greedy), *views
 
     def _number(self, key: Key) -> int:
         if key not in self.numbers:
@@ -108,14 +134,16 @@ class SteppedLearner(TabularLearner):
         rows = 1 << (states - 1).bit_length()
         memory = self._new_memory(np.full((rows, self.actions), self.settings.initial_q))
         starts = self._new_starts(rows)
-        olds = (*self.memory, *self.starts.arrays().values())
-        for old, new in zip(olds, (*memory, *starts.arrays().values()), strict=True):
-            new[: len(old)] = old[: len(new)]
-        self.memory, self.starts = memory, starts
+        _copy_into(memory, self.memory)
+        _copy_into(starts, self.starts)
+        self.memory, self.starts, seen = memory, starts, self._outcomes_seen
+        self._outcomes_seen = self._new_outcomes()
+        self._outcomes_seen[: len(seen)] = seen
 
     def arrays(self) -> Arrays:
         keys = np.array(list(self.numbers), np.int64).reshape(self.states, self.world.key_length)
-        return super().arrays() | {"keys": keys}
+        watch: Arrays = {"outcomes": self._outcomes_seen, "has_met_chance": self._has_met_chance}
+        return super().arrays() | {"keys": keys} | (watch if len(self._outcomes_seen) else {})
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         keys = arrays.get("keys", np.empty(0))
@@ -125,3 +153,11 @@ class SteppedLearner(TabularLearner):
         self.numbers.update({tuple(key): number for number, key in enumerate(keys.tolist())})
         self._make_room(self.states)
         super().restore(arrays)
+
+
+def _copy_into(larger: Any, old: Any) -> None:
+    if isinstance(old, tuple):
+        for parts in zip(larger, old, strict=True):
+            _copy_into(*parts)
+    elif isinstance(old, np.ndarray):
+        larger[: len(old)] = old[: len(larger)]

@@ -60,8 +60,9 @@ class TabularLearner(Learner):
             kernel = self._kernel()
             steps = NEVER if kernel.is_compiled else self.steps + plain_steps
             episodes = switch if self.episodes < switch else NEVER
+            wanted = self.wanted_changes
             self._train(kernel, min(steps, until_steps), min(episodes, until_episodes))
-            if time.perf_counter() > deadline:
+            if time.perf_counter() > deadline or self.wanted_changes != wanted:
                 return
 
     def prepare(self) -> None:
@@ -81,6 +82,10 @@ class TabularLearner(Learner):
     @property
     def sweeps(self) -> float:
         return self.starts.sweeps
+
+    @property
+    def is_finished(self) -> bool:
+        return self.starts.is_finished
 
     @property
     def states(self) -> int:
@@ -223,9 +228,3 @@ class TabularLearner(Learner):
             ACTIVITIES[robot["activity"]],
             int(robot["explores_from"]),
         )
-
-    # Old names, until their callers have moved.
-    rules = property(lambda self: self.hyper)
-    tallies = property(lambda self: self.log.totals)
-    tally = property(lambda self: self.log.totals[0])
-    recent_lengths = property(lambda self: self.recent["length"][-512:])

@@ -35,7 +35,7 @@ def learn(
     """
     robot, totals = episode.robot, log.totals[0]
     finished = robot.ending == TERMINATED
-    usable = finished or not (method.needs_the_end or robot.ending == LOST)
+    usable = moves_with_returns(method, hyper, robot) > 0
     if method.rolls_back:
         rollback = memory.rollback[0]
         rollback.dropped = is_outlier(rollback, whole_return(method, hyper, episode)[0])
@@ -66,6 +66,20 @@ def learn(
 
 
 @inlined
+def moves_with_returns(method: Method, hyper: Hyperparameters, robot: Record) -> int:
+    """How many of the episode's moves, from the first, have a return that the rule can use.
+
+    Far enough before a cut, the discount has made the rest of the episode count for nothing.
+    """
+    if robot.ending == TERMINATED:
+        return int(robot.length)
+    # Weighted by importance, only the moves just before the cut would count.
+    if robot.ending == LOST or method.importance == WEIGHTED:
+        return 0
+    return int(max(0, robot.length - hyper.horizon) if method.needs_the_end else robot.length)
+
+
+@inlined
 def learn_from_returns(
     method: Method, hyper: Hyperparameters, memory: Memory, episode: Episode, traced: bool
 ) -> tuple[float, float]:
@@ -76,12 +90,15 @@ def learn_from_returns(
     if method.visits in (FIRST, LAST):
         mark_counted_visits(memory, episode, method.visits)
     sampled, total, final = 0.0, 0.0, final_reward(hyper, episode)
+    usable_moves = moves_with_returns(method, hyper, episode.robot)
     for move in range(episode.robot.length - 1, -1, -1):
         sampled, final = step_back(method, hyper, episode, move, sampled, final)
         total += episode.rewards[at(move)]
         pair = episode.pairs[at(move)]
         before = memory.q[pair]
         counted = counts(memory, pair, move, method.visits)
+        if method.needs_the_end and method.discounts:
+            counted &= move < usable_moves
         if counted:
             ratio = 1.0 if method.importance == ON_POLICY else episode.ratios[at(move)]
             update(method, hyper, memory, pair, sampled, ratio, episode.step_size)

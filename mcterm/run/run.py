@@ -13,7 +13,7 @@ from mcterm.errors import McTermError
 from mcterm.learn.making import kind_of_learner
 from mcterm.learn.memory import Played
 from mcterm.learn.method import NEVER
-from mcterm.learn.settings import SPECS, Settings, dashed, spelled
+from mcterm.learn.settings import GUIDED_STARTS, SPECS, Settings, dashed, spelled
 from mcterm.referee.marking import Showing
 from mcterm.run.carrying import carried_over
 from mcterm.run.episodes import episode_rows
@@ -36,6 +36,7 @@ MAX_BUDGET = 10**18
 
 class Stop(StrEnum):
     OPTIMAL = "optimal"
+    FINISHED = "finished"  # with no referee, the learner found nothing more to learn
     BUDGET = "budget"
     LIMIT = "limit"
     NO_ROUTE = "no route"
@@ -107,8 +108,13 @@ class Run:
         if seconds is not None and not until_optimal:
             self.compile()
         while self.work < last_step and self.episodes < last_episode and self.seconds < deadline:
+            next_mark = self.log.next_mark
             if self.advance(last_step, last_episode, deadline - self.seconds) and until_optimal:
                 self.stop = Stop.OPTIMAL
+                return self
+            may_stop = until_optimal and not self.task.exact and self.work >= next_mark
+            if may_stop and self.learner.is_finished:
+                self.stop = Stop.FINISHED
                 return self
             if progress and progress():
                 return self
@@ -138,7 +144,10 @@ class Run:
         return optimal
 
     def mark(self) -> bool:
-        """Add to the history if a mark is due."""
+        """Follow up some training, and add to the history if a mark is due."""
+        wanted = self.learner.wanted_changes
+        if wanted and all(getattr(self.settings, name) == "auto" for name in wanted):
+            self.retune(wanted)
         if self.work < self.log.next_mark:
             return False
         exact = self.exact
@@ -239,7 +248,7 @@ class Run:
         settings = self.task.settings
         millions = max(5000 if settings.update == "rounds" else 500, table.states)
         # This method needs about states × the route's length, which a cap would cut short.
-        is_uncapped = (settings.update, settings.starts) == ("best", "frontier")
+        is_uncapped = settings.update == "best" and settings.starts in GUIDED_STARTS
         return (millions if is_uncapped else min(millions, 30_000)) * 10**6
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 from mcterm.errors import McTermError
 from mcterm.learn.learner import Learner
 from mcterm.learn.making import make_learner
-from mcterm.learn.resolving import Kind, resolve
+from mcterm.learn.resolving import Kind, resolve, stepped_kind
 from mcterm.learn.settings import MAX_STEP_LIMIT, PRESETS, Settings, dashed
 from mcterm.maze.model import Tile
 from mcterm.referee.optimum import returns_have_no_limit
@@ -33,7 +33,7 @@ def make_task(
         if is_set and not (world.map and world.table):
             raise McTermError(f"{name} needs a maze, and {source.name} is not one")
     if not isinstance(world, TableWorld):
-        return Task(source, resolve(settings, Kind(None)), world)
+        return Task(source, resolve(settings, stepped_kind(world, settings)), world)  # type: ignore[arg-type]
     table, shortest = world.table, fewest_moves(world.table)
     routes = settings.step_limit_routes
     if settings.step_limit is None and routes and shortest and world.can_repeat:

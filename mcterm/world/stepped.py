@@ -16,6 +16,7 @@ from mcterm.world.observations import Key, Keys
 
 # Random steps taken at the outset: many to see how floats spread, and otherwise a few.
 LONG_PROBE, SHORT_PROBE = 4000, 100
+REPEATED_ACTIONS, REPEATED_MOVES = 40, 400
 
 
 class Trial(NamedTuple):
@@ -98,6 +99,25 @@ class SteppedWorld(World):
                 moves, total = moves + 1, total + reward
         won = terminated and self.is_win(observation, reward)
         return Trial(states + self._last_state(observation), moves, total, won, terminated)
+
+    @cached_property
+    def repeated_moves(self) -> list[tuple[Key, int, int, Key | None, float]]:
+        """A few short episodes of the same actions, on a spare copy, to show what chance does.
+
+        Each move is its key, action, number, next key (None at an end) and reward.
+        """
+        seed, moves = self.environment.seed, list[tuple[Key, int, int, Key | None, float]]()
+        actions = np.random.default_rng(seed).integers(self.actions, size=REPEATED_ACTIONS).tolist()
+        with self._spare_in_use, random_states.seeded(seed):
+            while len(moves) < REPEATED_MOVES:
+                key = self.key(self._spare.reset(seed=None if moves else seed)[0])
+                for number, action in enumerate(actions):
+                    observation, reward, terminated, truncated, _ = self._spare.step(action)
+                    left, key = key, self.key(observation)
+                    moves.append((left, action, number, None if terminated else key, reward))
+                    if terminated or truncated:
+                        break
+        return moves
 
     def _last_state(self, observation: Any) -> list[int]:
         return []

@@ -81,12 +81,13 @@ def test_a_stepped_environment_is_learned_by_the_same_rules(update):
     np.testing.assert_allclose(run.q, reference.q)
 
 
-@pytest.mark.parametrize("world", ["contest", "guard", "cliff"])
+@pytest.mark.parametrize("world", ["dyna", "guard", "cliff"])
 @pytest.mark.parametrize("step_limit", [None, 9])
-def test_cruising_changes_nothing_but_speed(world, step_limit):
+@pytest.mark.parametrize("starts", ["frontier", "on-foot"])
+def test_the_tuned_loops_change_nothing_but_speed(world, step_limit, starts):
     """Watching for a stall that never comes makes every move take the full loop."""
     quick, full = (
-        mcterm.train(world, episodes=20_000, step_limit=step_limit, stall_moves=moves)
+        mcterm.train(world, episodes=600, starts=starts, step_limit=step_limit, stall_moves=moves)
         for moves in (0, 10**6)
     )
     assert quick.steps == full.steps

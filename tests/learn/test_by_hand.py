@@ -81,7 +81,7 @@ def test_one_discount_for_steps_and_another_for_the_end():
 def test_a_cut_off_episode_is_not_a_finished_one(update, value):
     run = learner(update=update, initial_q=4, limit_penalty=-10, step_size=0.5)
     assert teach(run, [(A, 1)], [-1], last=B)[A, 1] == value
-    assert (run.learner.tally["cutoffs"], run.learner.tally["wins"]) == (1, 0)
+    assert (run.learner.totals.cutoffs, run.learner.totals.wins) == (1, 0)
 
 
 @pytest.mark.parametrize(("update", "future"), [("q-learning", 6), ("sarsa", 2)])
@@ -104,9 +104,9 @@ def test_rollback_drops_a_bad_episode_and_raises_epsilon_for_one_more():
     assert values_after(run, [-9, -11] * 10)[-1] == pytest.approx(-10)
     # The mean is -10 and the deviation 1.
     assert values_after(run, [-12.1]) == pytest.approx([-10])
-    assert (run.learner.tally["rollbacks"], run.learner.epsilon) == (1, pytest.approx(0.3))
+    assert (run.learner.totals.rollbacks, run.learner.epsilon) == (1, pytest.approx(0.3))
     assert values_after(run, [-12.1]) == pytest.approx([-10.1])
-    assert (run.learner.tally["rollbacks"], run.learner.epsilon) == (1, 0.2)
+    assert (run.learner.totals.rollbacks, run.learner.epsilon) == (1, 0.2)
 
 
 def test_rollback_starts_clean_when_switched_on_and_leaves_nothing_when_switched_off():
@@ -114,7 +114,7 @@ def test_rollback_starts_clean_when_switched_on_and_leaves_nothing_when_switched
     values_after(run, [-10] * 200)
     run.retune(run.settings.changed({"rollback": True}))
     values_after(run, [-10] * 20 + [-50])
-    assert run.learner.tally["rollbacks"] == 1
+    assert run.learner.totals.rollbacks == 1
     run.retune(run.settings.changed({"rollback": False}))
     assert run.learner.epsilon == 0.2
 

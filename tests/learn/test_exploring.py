@@ -60,8 +60,8 @@ def test_several_starts_are_used_evenly():
 
 def test_slips_come_as_often_as_the_table_says():
     run = frozen(maze("#G# HS. ###"), [1, 0, 0, 0], slip=0.3, step_limit=1, epsilon=0)
-    tally = run.train(episodes=50_000).learner.tally
-    assert [tally["wins"], tally["cutoffs"]] == pytest.approx([35_000, 7500], abs=450)
+    totals = run.train(episodes=50_000).learner.totals
+    assert [totals.wins, totals.cutoffs] == pytest.approx([35_000, 7500], abs=450)
 
 
 def test_exploring_starts_open_with_every_pair_evenly():
@@ -92,13 +92,13 @@ def test_a_stall_is_counted_and_can_end_the_episode(ends, length, ending):
                  stall_moves=3, stall_ends=ends)  # fmt: skip
     played = next_episode(run)
     assert (len(played.actions), played.ending, played.rewards[-1]) == (length, ending, -6)
-    assert run.learner.tally["stalls"] == 1
+    assert run.learner.totals.stalls == 1
 
 
 def test_pacing_to_and_fro_is_no_stall():
     first_q = np.eye(4)[[[RIGHT, LEFT, UP]]]
     run = frozen(maze("S.G"), first_q, epsilon=0, step_limit=10, stall_moves=1).train(episodes=3)
-    assert (run.learner.tally["stalls"], run.steps) == (0, 30)
+    assert (run.learner.totals.stalls, run.steps) == (0, 30)
 
 
 def test_the_priors_by_hand():

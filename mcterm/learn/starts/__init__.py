@@ -3,5 +3,11 @@
 from mcterm.learn.starts.base import FromStart, Starts
 from mcterm.learn.starts.exploring import Exploring
 from mcterm.learn.starts.frontier import Frontier
+from mcterm.learn.starts.on_foot.episodes import OnFoot
 
-STARTS: dict[str, type[Starts]] = {"start": FromStart, "exploring": Exploring, "frontier": Frontier}
+STARTS: dict[str, type[Starts]] = {
+    "start": FromStart,
+    "exploring": Exploring,
+    "frontier": Frontier,
+    "on-foot": OnFoot,
+}

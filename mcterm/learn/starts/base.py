@@ -37,6 +37,11 @@ class Starts:
         """Add robots away from the start. With none, the next episode begins at a real start."""
 
     @inlined
+    def pick_start(self, method: Method, memory: Memory, drawn: int) -> int:
+        """Which real start to leave from, in a world that lets it choose."""
+        return drawn
+
+    @inlined
     def choose(
         self,
         method: Method,
@@ -47,7 +52,7 @@ class Starts:
         state: int,
         bits: int,
     ) -> int:
-        """The pair to take as `move`. After the first move, NO_PAIR gives the episode up."""
+        """The pair to take as `move`. After the first, it may set an ending and give NO_PAIR."""
         return epsilon_greedy(method, memory, state, episode.epsilon, bits)
 
     @inlined
@@ -72,6 +77,10 @@ class Starts:
     def sweeps(self) -> float:
         """How many times it has been through all the states."""
         return 0.0
+
+    @property
+    def is_finished(self) -> bool:
+        return False
 
     def arrays(self) -> Arrays:
         """What a saved run keeps of it."""

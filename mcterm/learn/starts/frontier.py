@@ -16,14 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.compiling.plain import at, inlined
-from mcterm.learn.interleaving import SLOTS, play_in_turns
-from mcterm.learn.memory import Arrays, Episode, Memory, Record, record_type
+from mcterm.learn.memory import LOST, Arrays, Episode, Memory, Record, record_type
 from mcterm.learn.method import NEVER, Hyperparameters, Method
 from mcterm.learn.policy import epsilon_greedy, is_unknown, value_of
 from mcterm.learn.randomness import TRAINING, random_state_of
 from mcterm.learn.rollout import NO_PAIR, Rollouts, add_robot
 from mcterm.learn.simulator import Simulator
 from mcterm.learn.starts.base import Range, Starts
+from mcterm.learn.tuned import SLOTS, play_in_turns
 from mcterm.world.table import Floats
 
 # Enough episodes from the start to draw a learning curve while one wave crosses the world.
@@ -31,7 +31,7 @@ START_EPISODES_PER_SWEEP = 32
 MAX_LANDINGS = 16
 
 # After `patience` moves among unknown states a robot is lost, and gives up.
-TEST = record_type("state trial trials patience again since_start swept head waiting")
+TEST = record_type("state trial trials patience since_start swept head waiting")
 
 
 class FrontierMemory(NamedTuple):
@@ -40,7 +40,6 @@ class FrontierMemory(NamedTuple):
     is_queued: NDArray[np.bool_]  # [state]
     last_value: Floats  # [state] as its last test left it
     landings: NDArray[np.uint32]  # where the test's latest openings landed
-    passes: NDArray[np.uint32]  # [slot, state] for rounds
     stride: int
 
 
@@ -64,7 +63,6 @@ class Frontier(FrontierMemory, Starts):
             is_queued=np.zeros(states, np.bool_),
             last_value=np.full(states, -np.inf),
             landings=np.zeros(MAX_LANDINGS, np.uint32),
-            passes=np.zeros((SLOTS, 0), np.uint32),
             stride=scattering_stride(states),
         )
 
@@ -82,7 +80,6 @@ class Frontier(FrontierMemory, Starts):
         test = self.test[0]
         if test.trial == test.trials:
             self.begin_test(method, memory)
-            test.trial = 0
             test.since_start += 1
         for slot in range(min(SLOTS, test.trials - test.trial)):
             action = (test.trial + slot) % method.actions
@@ -109,6 +106,7 @@ class Frontier(FrontierMemory, Starts):
         elif is_unknown(memory, state):
             episode.robot.patience -= 1
             if episode.robot.patience < 0:
+                episode.robot.ending = LOST
                 return NO_PAIR
         return epsilon_greedy(method, memory, state, episode.epsilon, bits)
 
@@ -124,22 +122,21 @@ class Frontier(FrontierMemory, Starts):
         play_in_turns(method, hyper, world, memory, self, rollouts)
 
     @inlined
-    def draw_number(self, method: Method, slot: int, pair: int, move: int) -> int:
-        """Which of the episode's random draws decides this move."""
-        return move
-
-    @inlined
     def review(
         self, method: Method, hyper: Hyperparameters, memory: Memory, episode: Episode
     ) -> None:
-        robot, test = episode.robot, self.test[0]
-        if robot.from_start:
-            return
-        landing = episode.pairs[1] // method.actions if robot.length > 1 else robot.state
+        robot = episode.robot
+        if not robot.from_start:
+            landing = episode.pairs[1] // method.actions if robot.length > 1 else robot.state
+            self.note_trial(method, memory, landing)
+
+    @inlined
+    def note_trial(self, method: Method, memory: Memory, landing: int) -> None:
+        test = self.test[0]
         self.landings[at(test.trial) % MAX_LANDINGS] = landing
         test.trial += 1
         if test.trial == test.trials:
-            self.end_test(method, memory)
+            self.spread_news(memory)
 
     @inlined
     def start_is_due(self, totals: Record) -> bool:
@@ -153,13 +150,8 @@ class Frontier(FrontierMemory, Starts):
 
     @inlined
     def begin_test(self, method: Method, memory: Memory) -> None:
-        self.choose_state(memory)
-        self.test[0].trials = method.actions
-
-    @inlined
-    def choose_state(self, memory: Memory) -> None:
         test, states = self.test[0], len(self.queue)
-        test.patience = 0
+        test.trial, test.trials, test.patience = 0, method.actions, 0
         if test.waiting:
             test.state = self.queue[test.head]
             self.is_queued[test.state] = False
@@ -173,16 +165,12 @@ class Frontier(FrontierMemory, Starts):
         test.swept += 1
 
     @inlined
-    def end_test(self, method: Method, memory: Memory) -> None:
-        self.spread_news(memory, 0.0)
-
-    @inlined
-    def spread_news(self, memory: Memory, noise: float) -> None:
-        """If the value rose by more than the share `noise`, queue the poorer landings."""
+    def spread_news(self, memory: Memory) -> None:
+        """If the tested state's value rose, queue the poorer landings."""
         test = self.test[0]
         value, last_value = value_of(memory, test.state), self.last_value[test.state]
         self.last_value[test.state] = value
-        if not value - noise * abs(value) > last_value:
+        if value <= last_value:
             return
         for index in range(min(test.trials, MAX_LANDINGS)):
             state = self.landings[index]

@@ -1,20 +1,44 @@
-"""A quicker `rollout.play` for several episodes that follow the same policy.
-
-Each move has to wait for the one before, so a processor that plays one episode is mostly idle.
-Playing four in turns changes nothing but the speed.
-"""
+"""Quicker ways to make moves that `rollout.play` would make. They change nothing but the speed."""
 
 from typing import Any
 
 from mcterm.learn.compiling.plain import at, inlined, signed
-from mcterm.learn.memory import RUNNING, Memory
+from mcterm.learn.memory import RUNNING, Episode, Memory
 from mcterm.learn.method import Hyperparameters, Method
-from mcterm.learn.policy import TIED
+from mcterm.learn.policy import PAIR, TIED, UNKNOWN
 from mcterm.learn.randomness import random_bits
 from mcterm.learn.rollout import NO_PAIR, Rollouts, episode_in, take
 from mcterm.learn.simulator import Simulator, step
 
 SLOTS = 4
+
+
+@inlined
+def follow_laid_out(method: Method, world: Simulator, episode: Episode, moves: int) -> int:
+    """Make the first `moves`, whose pairs are already in the episode. Returns the next move."""
+    for move in range(moves):
+        episode.rewards[at(move)] = step(world, episode.pairs[at(move)], method.actions, 1, 0)[1]
+    return max(moves, 0)
+
+
+@inlined
+def follow_greedy(
+    method: Method, world: Simulator, memory: Memory, episode: Episode, move: int, last_move: int
+) -> int:
+    """Returns the first move that ends the episode or leads to an unknown state."""
+    pair = signed(episode.pairs[at(move)])
+    while move < last_move:
+        state, episode.rewards[at(move)] = step(world, pair, method.actions, 1, 0)
+        if state >= world.states:
+            break
+        pair = signed(memory.greedy[at(state)])
+        if pair >= TIED:  # a branch, since masking every pair would lengthen the wait for it
+            if pair >= UNKNOWN:
+                break
+            pair &= PAIR
+        move += 1
+        episode.pairs[at(move)] = pair
+    return move
 
 
 @inlined
@@ -26,17 +50,17 @@ def play_in_turns(
     starts: Any,
     rollouts: Rollouts,
 ) -> None:
+    """Each move waits for the one before, so a processor that plays one episode is mostly idle."""
     running, move = rollouts.turn[0].played, 0
     while running:
         if is_mostly_greedy(method) and running == SLOTS:
-            move = follow_greedy(method, hyper, world, memory, rollouts, move)
+            move = _follow_greedy_in_turns(method, hyper, world, memory, rollouts, move)
         for slot in range(SLOTS):
             if rollouts.robots[slot].ending != RUNNING:
                 continue
             episode = episode_in(rollouts, slot)
             pair = signed(episode.pairs[at(move)])
-            number = starts.draw_number(method, slot, pair, move)
-            bits = random_bits(episode.robot.random_state, number)
+            bits = random_bits(episode.robot.random_state, move)
             pair = take(method, hyper, world, memory, starts, episode, move, pair, bits)
             running -= pair == NO_PAIR
         move += 1
@@ -45,12 +69,12 @@ def play_in_turns(
 @inlined
 def is_mostly_greedy(method: Method) -> bool:
     """Whether most moves need neither random numbers nor bookkeeping."""
-    is_busy = method.explores or method.watches_stalls or method.fixed_policy
+    is_busy = method.explores or method.watches_stalls
     return method.outcomes == 1 and not is_busy
 
 
 @inlined
-def follow_greedy(
+def _follow_greedy_in_turns(
     method: Method,
     hyper: Hyperparameters,
     world: Simulator,
