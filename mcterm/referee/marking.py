@@ -9,20 +9,16 @@ from numpy.typing import NDArray
 from mcterm.referee.optimum import optimal_policy
 from mcterm.referee.routes import Route, follow, likeliest_win
 from mcterm.referee.values import (
-    ALL,
     Discount,
     Policy,
-    Rows,
     action_values,
-    backup,
     best_within,
     chain_totals,
     chain_values,
-    expected,
     policy_values,
     winning,
 )
-from mcterm.world.table import Floats, Table
+from mcterm.world.table import ALL, Floats, Rows, Table
 
 # Where moves are random, a policy this near the optimal return counts as optimal.
 TOLERANCE = 0.01
@@ -96,7 +92,7 @@ class Showing:
         """From every state: the sum of rewards, minus the moves, and the chance of a win."""
         chain = self._table.under(self._policy())
         gains = chain.reward, np.full_like(chain.reward, -1), winning(chain).reward
-        return chain_totals(chain, np.hstack([expected(chain, gain) for gain in gains]), 1)
+        return chain_totals(chain, np.hstack([chain.expected(gain) for gain in gains]), 1)
 
     @property
     def mean_return(self) -> float:
@@ -199,7 +195,7 @@ class Referee:
         """Q* of those states."""
         if self.discount.final_gamma is not None:
             return action_values(self.table, self.policy, self.discount)[states]
-        return backup(self.table, self.values, self.discount.gamma, states)
+        return self.table.backup(self.values, self.discount.gamma, states)
 
     def ceiling(self, limit: int | None) -> tuple[float, float]:
         """The optimal return and its success rate; with a time limit, the best possible of each."""

@@ -12,9 +12,7 @@ from mcterm.referee.values import (
     Discount,
     Policy,
     action_values,
-    backup,
     chain_values,
-    expected,
     transitions,
 )
 from mcterm.world.table import Floats, Table
@@ -73,7 +71,7 @@ def _improve(table: Table, gamma: float, policy: Policy) -> Floats:
     gamma, sweeper = min(gamma, NEARLY_ONE), None
     while True:
         values, error = _evaluate(table.under(policy), gamma)
-        if not (backup(table, values, gamma).max(axis=1) > values + error).any():
+        if not (table.backup(values, gamma).max(axis=1) > values + error).any():
             return values
         sweeper = sweeper or _Sweeper(table, gamma)
         before = policy.copy()
@@ -87,7 +85,7 @@ def _evaluate(chain: Table, gamma: float) -> tuple[Floats, Floats]:
     if chain.deterministic:
         values = chain_values(chain, gamma)
         return values, 1e-11 * abs(values) + 1e-13
-    gains = expected(chain, chain.reward)
+    gains = chain.expected(chain.reward)
     solved, moves = solve(transitions(chain) * gamma, gains, chain.phase)
     return solved[:, 0], (1e-11 + 4e-16 * abs(moves)) * abs(solved[:, 0]) + 1e-13
 
@@ -95,7 +93,7 @@ def _evaluate(chain: Table, gamma: float) -> tuple[Floats, Floats]:
 class _Sweeper:
     def __init__(self, table: Table, gamma: float) -> None:
         self._onward = transitions(table) * gamma
-        self._reward = np.ascontiguousarray(expected(table, table.reward).T)
+        self._reward = np.ascontiguousarray(table.expected(table.reward).T)
 
     def sweep(self, policy: Policy, values: Floats, error: Floats) -> None:
         """An action gives way only to one that is better by more than `error`."""
@@ -127,10 +125,10 @@ def _improve_with_two_discounts(table: Table, discount: Discount, policy: Policy
 
 def _free_for_ever(table: Table) -> NDArray[np.bool_]:
     """[state, action] Whether it costs nothing, and so can every action after it, without end."""
-    is_free = expected(table, table.reward) == 0
+    is_free = table.expected(table.reward) == 0
     while is_free.any():
         leaves = 1 - table.at_next_state(is_free.any(axis=1).astype(float))
-        is_free, before = is_free & (expected(table, leaves) == 0), is_free
+        is_free, before = is_free & (table.expected(leaves) == 0), is_free
         if np.array_equal(is_free, before):
             break
     return is_free
@@ -140,7 +138,7 @@ def _cheapest_routes(table: Table) -> Policy:
     """Dijkstra's search from the ends, as if each action had its mean reward and its likeliest
     outcome."""
     states, actions = table.states, table.actions
-    after, reward = table.next_state, expected(table, table.reward)
+    after, reward = table.next_state, table.expected(table.reward)
     if not table.deterministic:
         after = np.take_along_axis(after, table.move[np.arange(actions), table.likeliest], 1)
     cost = np.maximum(-reward, 1e-6)

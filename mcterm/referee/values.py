@@ -11,8 +11,6 @@ from mcterm.referee.equations import solve
 from mcterm.world.table import Floats, Table
 
 Policy = NDArray[np.integer]
-Rows = NDArray[np.intp] | slice
-ALL = slice(None)
 
 # A policy that takes longer than this to finish is as good as stuck, and too much for float64.
 MAX_EXPECTED_MOVES = 1e11
@@ -34,32 +32,11 @@ class Discount:
         ]
 
 
-def expected(table: Table, by_move: Floats, states: Rows = ALL) -> Floats:
-    """Average something known for each move over each action's outcomes: [state, action]."""
-    if table.deterministic:
-        return by_move
-    chances = table.chance[states if len(table.chance) > 1 else ALL]
-    total = np.zeros((len(by_move), table.actions))
-    for moves, chance in zip(table.move.T, np.moveaxis(chances, -1, 0), strict=True):
-        total += chance * np.where(chance > 0, by_move[:, moves], 0.0)
-    return total
-
-
-def backup(table: Table, values: Floats, gamma: float, states: Rows = ALL) -> Floats:
-    """Q(s, a) = E[R + γV(s′)]."""
-    after = table.next_state[states]
-    by_move = values.take(after, mode="clip")
-    by_move[(after >= table.states) | (gamma == 0)] = 0
-    by_move *= gamma
-    by_move += table.reward[states]
-    return expected(table, by_move, states)
-
-
 def best_within(table: Table, gamma: float, moves: int) -> float:
     """The best expected return from the start, when the episode is cut off after `moves`."""
     values = np.zeros(table.states)
     for _ in range(moves):
-        values, before = backup(table, values, gamma).max(axis=1), values
+        values, before = table.backup(values, gamma).max(axis=1), values
         if np.array_equal(values, before):
             break
     return float(values[table.starts] @ table.start_chance)
@@ -67,7 +44,7 @@ def best_within(table: Table, gamma: float, moves: int) -> float:
 
 def chain_values(chain: Table, gamma: float) -> Floats:
     """V of a one-action world. Undiscounted, it is −∞ where costs can run on for ever."""
-    return chain_totals(chain, expected(chain, chain.reward), gamma)[:, 0]
+    return chain_totals(chain, chain.expected(chain.reward), gamma)[:, 0]
 
 
 def chain_totals(chain: Table, gains: Floats, gamma: float) -> Floats:
@@ -126,7 +103,7 @@ def _closed_states(chain: Table, steps: csr_array) -> NDArray[np.bool_]:
     rows, columns = steps.nonzero()
     is_open = np.zeros(count, bool)
     is_open[group[rows[group[rows] != group[columns]]]] = True
-    can_end = expected(chain, (chain.next_state >= chain.states).astype(float))[:, 0] > 0
+    can_end = chain.expected((chain.next_state >= chain.states).astype(float))[:, 0] > 0
     is_open[group[can_end]] = True
     return np.asarray(~is_open[group])
 
@@ -144,7 +121,7 @@ def expected_moves(chain: Table) -> Floats:
 def action_values(table: Table, policy: Policy, discount: Discount) -> Floats:
     """Q of each action followed by `policy`."""
     first, *others = (
-        backup(part, chain_values(part.under(policy), gamma), gamma)
+        part.backup(chain_values(part.under(policy), gamma), gamma)
         for part, gamma in discount.split(table)
     )
     return first + others[0] if others else first

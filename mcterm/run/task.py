@@ -13,11 +13,11 @@ from mcterm.errors import McTermError
 from mcterm.learn.learner import Learner
 from mcterm.learn.settings import Settings
 from mcterm.referee.marking import Referee, Showing
-from mcterm.referee.values import ALL, Discount, Rows
+from mcterm.referee.values import Discount
 from mcterm.run.scale import steady_scale
 from mcterm.run.source import Source
 from mcterm.world.model import TableWorld, World
-from mcterm.world.table import Floats, Table
+from mcterm.world.table import ALL, Floats, Rows, Table
 
 # The referee solves a world of this many states in less time than a frame takes.
 QUICK_STATES = 2000

@@ -42,17 +42,6 @@ class MazeWorld(TableWorld, Map):
     def variants(self) -> int:
         return math.prod(self.shape[2:])
 
-    @property
-    def phases(self) -> int:
-        return self.variants
-
-    @property
-    def patrols(self) -> NDArray[np.int32]:
-        return np.array(self.guards(0), np.int32)
-
-    def phase(self, state: int) -> int:
-        return self.variant_of(state)
-
     @cached_property
     def place(self) -> NDArray[np.int32]:
         return self.position // self.variants if self.variant_axes else self.position

@@ -58,6 +58,7 @@ def test_one_file_is_a_whole_task():
     ("typed", "clean"),
     [
         ("_ _ 1/S X −1", ". . +1/S # -1"),
+        ("```/SaAG/```", "SaAG"),
         ("0 0 5/S 0 0", ". . +5/S . ."),
         ("  S\ta\tA\tG  //", "SaAG"),
         ("#####/#S a#/# AG", "#####/#S.a#/#.AG."),

@@ -9,7 +9,7 @@ import mcterm
 from mcterm.learn.sampling import sample
 from mcterm.maze.load import load_maze
 from mcterm.referee.marking import Referee
-from mcterm.referee.values import Discount, backup, winning
+from mcterm.referee.values import Discount, winning
 from mcterm.world.blackjack import HARD, HIT, SOFT, STICK
 from mcterm.world.maze_world import Physics, maze_world
 from tests.world.making import TAXI, maze
@@ -125,7 +125,7 @@ def test_frozen_lake_s_best_success_rate(name, limit, rate):
     # Only a policy that watches the clock reaches that rate, so one is worked out and played.
     table, values, plans = winning(world.table), np.zeros(world.table.states), []
     for _ in range(limit):
-        q = backup(table, values, 1)
+        q = table.backup(values, 1)
         values, plans = q.max(axis=1), [q.argmax(axis=1), *plans]
     dice, states = np.random.default_rng(0), np.zeros(30_000, int)
     for plan in plans:

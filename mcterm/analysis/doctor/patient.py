@@ -6,7 +6,7 @@ import numpy as np
 
 from mcterm.analysis.probe import Probe, probe
 from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
-from mcterm.referee.values import backup, policy_values
+from mcterm.referee.values import policy_values
 from mcterm.run.run import Run, Stop
 
 # A run from the start is late after so many episodes, and so many steps for each state.
@@ -62,7 +62,7 @@ class Patient:
         soft[np.arange(len(soft)), policy] += 1 - epsilon
         on_route = np.array(self.greedy.route.states[:-1])
         values = policy_values(self.table, soft, self.task.discount)
-        q = backup(self.table, values, self.gamma, on_route)
+        q = self.table.backup(values, self.gamma, on_route)
         return bool((q.argmax(axis=1) == policy[on_route]).all())
 
     @property

@@ -34,7 +34,9 @@ Blame = Callable[[Cell, str], McTermError]
 
 
 def read_format_2(lines: list[Line], comments: Comments) -> Maze:
-    solid = source.filled(lines)
+    lines = [line for line in lines if not line.text.startswith("```")]
+    if not (solid := source.filled(lines)):
+        raise McTermError("the file holds no maze")
     margin = min(line.indent for line in solid)
     walls = None
     if posts := _POSTS.fullmatch(solid[0].text[margin:]):
