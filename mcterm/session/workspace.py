@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -18,6 +18,7 @@ from mcterm.session.keeping import Keeper
 from mcterm.session.opening import Opening
 from mcterm.session.reloading import AgentWatch
 from mcterm.session.threads import in_thread
+from mcterm.session.undo import EDIT, Step, Steps
 from mcterm.session.watching import Watching
 from mcterm.session.worker import Session
 from mcterm.storage.autosave import Slot, unsaved_edits
@@ -25,19 +26,8 @@ from mcterm.storage.autosave import Slot, unsaved_edits
 if TYPE_CHECKING:
     from mcterm.run.run import Run
 
-# Undo reaches back this many steps, and over runs with this many Q-values in all.
-_MOST_STEPS, _MOST_VALUES = 200, 8_000_000
 # A user's agent lives in a process, which only this many of the runs set aside may keep.
 _MOST_PROCESSES = 8
-
-
-@dataclass(eq=False)
-class _Step:
-    """What undo or redo goes back to. The worker fills in `run` when it replaces one."""
-
-    what: str
-    maze: Maze | None
-    run: "Run | None" = None
 
 
 class Notice(NamedTuple):
@@ -59,8 +49,7 @@ class Workspace:
         self.refusal, self._refused_with = "", Settings()
         self._trained_on = opening.source.maze
         self._agent_watch = AgentWatch()
-        self._undo: list[_Step] = []
-        self._redo: list[_Step] = []
+        self._steps = Steps()
         self._notices = [Notice(opening.notice, "warning")] if opening.notice else []
 
     @property
@@ -75,11 +64,11 @@ class Workspace:
     @property
     def undoable(self) -> str:
         """What `undo` would take back, such as "edit" or "reset", or else nothing."""
-        return self._undo[-1].what if self._undo else ""
+        return self._steps.done[-1].what if self._steps.done else ""
 
     @property
     def redoable(self) -> str:
-        return self._redo[-1].what if self._redo else ""
+        return self._steps.undone[-1].what if self._steps.undone else ""
 
     def restart(self, settings: Settings, what: str = "fresh start") -> Future[None]:
         """Start afresh on the same world. `what` names the cause, for `undoable`."""
@@ -90,13 +79,13 @@ class Workspace:
 
     def replace_run(self, successor: "Callable[[Run], Run]", what: str) -> Future[None]:
         """The one way to start afresh: it can be undone, and the run before it stays on disk."""
-        step = self._record(what)
+        step = self._steps.record(what, self._trained_on)
 
         def begin(run: "Run") -> None:
             try:
                 step.run = successor(run)
-            except McTermError:
-                self._undo = [each for each in self._undo if each is not step]
+            except Exception:
+                self._steps.forget(step)
                 raise
             self._exchange_run(step)
 
@@ -114,17 +103,17 @@ class Workspace:
         assert self.document is not None
         if not self.document.change(maze, amend=amend):
             return False
-        if not (amend and self.undoable == "edit"):
-            self._record("edit")
+        if not (amend and self.undoable == EDIT):
+            self._steps.record(EDIT, self._trained_on)
         self._follow_document()
         return True
 
     def undo(self) -> str:
         """Take back the last edit or fresh start. Returns which, or nothing if there was none."""
-        return self._go_back(self._undo, self._redo)
+        return self._go_back(self._steps.done, self._steps.undone)
 
     def redo(self) -> str:
-        return self._go_back(self._redo, self._undo)
+        return self._go_back(self._steps.undone, self._steps.done)
 
     def train_on_document(self, *, keep: bool = True) -> None:
         """Bring the run up to date with the maze. Without `keep`, it starts afresh."""
@@ -142,11 +131,12 @@ class Workspace:
                 return replace(opening, source=source, settings=settings).new_run()
 
         if not keep:
+            self.refusal = ""
             self.replace_run(afresh, "fresh start")
-            self._trained_on, self.refusal = source.maze, ""
+            self._trained_on = source.maze
             return
         if source.maze != self._trained_on:
-            self._record("edit")
+            self._steps.record(EDIT, self._trained_on)
         self._follow_document()
 
     def poll(self) -> list[Notice]:
@@ -239,23 +229,12 @@ class Workspace:
             self._notices.append(Notice(str(error), "error"))
             raise
 
-    def _record(self, what: str) -> _Step:
-        step = _Step(what, self._trained_on)
-        kept, values = self._undo[-_MOST_STEPS:], 0
-        for index in reversed(range(len(kept))):
-            if values > _MOST_VALUES:
-                kept = kept[index + 1 :]
-                break
-            values += run.learner.q.size if (run := kept[index].run) else 0
-        self._undo, self._redo = [*kept, step], []
-        return step
-
-    def _go_back(self, steps: list[_Step], opposite: list[_Step]) -> str:
+    def _go_back(self, steps: list[Step], opposite: list[Step]) -> str:
         if not steps:
             return ""
         step = steps.pop()
         opposite.append(step)
-        if step.what != "edit":
+        if step.what != EDIT:
             self.session.submit(lambda _: self._exchange_run(step), changes=True)
         if self.document and step.maze:
             maze, step.maze = step.maze, self.document.maze
@@ -263,11 +242,11 @@ class Workspace:
             self._follow_document()
         return step.what
 
-    def _exchange_run(self, step: _Step) -> None:
+    def _exchange_run(self, step: Step) -> None:
         if (successor := step.run) is not None:
             self.session.runs, step.run = [successor], self.session.runs[0]
             step.run.learner.set_aside()
-            for old in [each.run for each in self._undo if each.run][:-_MOST_PROCESSES]:
+            for old in [each.run for each in self._steps.done if each.run][:-_MOST_PROCESSES]:
                 old.learner.release()
             if self.keeper:
                 self.keeper.set_aside(step.run, successor)

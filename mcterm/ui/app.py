@@ -12,23 +12,21 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
 from mcterm.errors import McTermError
-from mcterm.maze.model import Maze
-from mcterm.session.catalogue import Catalogue, ago
+from mcterm.session.catalogue import Catalogue
 from mcterm.session.opening import Opening
 from mcterm.session.preferences import remember, remembered
 from mcterm.session.threads import in_thread
 from mcterm.session.workspace import Workspace
-from mcterm.storage.autosave import Slot
 from mcterm.terminal import ASKING, TerminalApp
 from mcterm.ui import messages
 from mcterm.ui.background import outcome, tell
-from mcterm.ui.dialogs import Choice, ChoiceDialog
 from mcterm.ui.editor.saving import confirm_quit, save
 from mcterm.ui.help import Help, keys_of
 from mcterm.ui.home import Home
 from mcterm.ui.live import LiveScreen
 from mcterm.ui.look import LookApp
 from mcterm.ui.playground.screen import Playground
+from mcterm.ui.recovery import offer_edits
 from mcterm.ui.styles import STYLESHEET
 
 AUTOSAVE_SECONDS, RELOAD_SECONDS = 15, 0.4
@@ -38,7 +36,7 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
     """With no `opening` it begins at the home screen.
 
     It exits with the error, if one kept the world from opening. Screens that load the learner
-    are imported when they are first wanted, so that the first frame does not wait for Numba.
+    are imported when they are first wanted, so that the first frame does not wait for it.
     """
 
     TITLE = "mcterm"
@@ -110,7 +108,7 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
         if opening.edit_first:
             self._edit()
         if earlier := self.workspace.earlier_edits():
-            self._offer_edits(self.workspace, *earlier)
+            self.run_worker(offer_edits(self, self.workspace, *earlier), group="edit")
 
     async def _settle(self, opening: Opening) -> None:
         from mcterm.ui.symbols.asking import settle
@@ -121,26 +119,6 @@ class McTermApp(LookApp[McTermError | None], TerminalApp[McTermError | None]):
             self.call_later(self._open, settled)
         elif opening is self._opening:
             self.exit()
-
-    @work(group="edit")
-    async def _offer_edits(self, workspace: Workspace, slot: Slot, maze: Maze) -> None:
-        assert workspace.document is not None
-        choices = [
-            Choice("r", "Restore them", "restore"),
-            Choice("l", "Later: keep them, and use the file as it is", "later"),
-            Choice("d", "Discard them", "discard"),
-            Choice("q", "Quit", "quit"),
-        ]
-        message = f"{workspace.document.name} has edits from {ago(slot.saved_at)}, never saved."
-        answer = await self.push_screen_wait(ChoiceDialog("Unsaved edits", message, choices))
-        if answer == "restore":
-            workspace.restore_edits(slot, maze)
-            if not (maze.has_ends or workspace.is_editing):
-                self._edit()
-        elif answer == "discard":
-            await outcome(self.screen, in_thread(slot.drop_edits))
-        elif answer == "quit":
-            await self.action_quit()
 
     def _close(self) -> None:
         if self.workspace:
