@@ -107,13 +107,15 @@ class Catalogue:
         return None
 
     def earlier_work(self, own: Slot | None) -> list[Entry]:
-        """All but this app's `own`, with each run only as it was last saved."""
+        """All but this app's `own`, with each state of a run only once."""
         entries: dict[object, Entry] = {}
         for slot in saved_work():
             with suppress(McTermError):
                 header = read_header(slot.run_file) if slot.run_file else None
                 name = header.source.name if header else slot.maze_file or "untitled"
-                run = header.identity if header and not slot.edits else slot.folder
+                run: object = slot.folder
+                if header and not slot.edits:
+                    run = header.identity, len(header.changes)
                 if own is None or slot.folder != own.folder:
                     entry = self._work(slot)._replace(label=Path(name).name)
                     entries.setdefault(run, entry._replace(note=_briefly(slot.saved_at)))
@@ -139,7 +141,7 @@ class Catalogue:
     def _work(self, slot: Slot) -> Entry:
         def preview() -> Preview:
             ending = "Cut off" if not slot.has(Mark.CLOSED) else "Closed"
-            ending = "Replaced by a fresh start" if slot.has(Mark.REPLACED) else ending
+            ending = "Set aside before a change" if slot.has(Mark.REPLACED) else ending
             about = f"{ending} {ago(slot.saved_at)}"
             if edits := slot.edits:
                 title = Path(slot.maze_file or "untitled").name

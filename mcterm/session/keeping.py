@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 PATIENCE = 1.0
 # A run is a long one after this much computing, or this much of its user's time.
 LONG_TRAINING_SECONDS, LONG_WATCHING_SECONDS = 10, 300
+BACKED_UP_SECONDS = 2
 _RESUME = "Carry on with: mcterm --resume"
 
 
@@ -39,6 +40,7 @@ class Keeper:
         self.trouble = ""
         self._saved: object = None
         self._saved_edits: Maze | None = None
+        self._backed_up: dict[str, float] = {}
         self._began_at = time.monotonic()
         self._writing = threading.RLock()
         self._closed = False
@@ -80,10 +82,23 @@ class Keeper:
             before, self.slot, self._began_at = self.slot, Slot(), time.monotonic()
             self._save_document(edits=True)
             self._save_run(successor)
-            before.drop_edits()
-            before.mark(Mark.CLOSED)
-            before.mark(Mark.REPLACED)
-            before.release()
+            before.retire()
+
+    def back_up(self, run: "Run") -> None:
+        """Before a change, since undoing it does not bring back the values that it has upset.
+
+        The training must double between copies, so that a spell of play makes only a few.
+        """
+        from mcterm.storage.saving import save_run
+
+        before = self._backed_up.get(run.identity, 0.0)
+        if run.seconds >= max(2 * before, BACKED_UP_SECONDS):
+            self._backed_up[run.identity], copy = run.seconds, Slot()
+            with self._reporting():
+                save_run(run, copy.path_for_run())
+                if run.seconds >= LONG_TRAINING_SECONDS:
+                    copy.mark(Mark.LONG)
+                copy.retire()
 
     def save_last(self, session: Session, *, edits: bool) -> str | None:
         """For a session that has stopped. Without `edits`, the user has left of their own accord.

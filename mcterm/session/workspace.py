@@ -93,7 +93,7 @@ class Workspace:
 
     def retune(self, settings: Settings) -> Future[None]:
         """Go on with other settings, keeping what was learned."""
-        return self.session.submit(lambda run: run.retune(settings), changes=True)
+        return self.session.submit(lambda run: self._retune(run, settings), changes=True)
 
     def edit(self, maze: Maze, *, amend: bool = False) -> bool:
         """Change the maze under the robot, which keeps what it has learned.
@@ -216,9 +216,14 @@ class Workspace:
             # A drag makes edits faster than a large run can take them up, so only the last counts.
             if source.maze is self._trained_on and source.maze != run.task.source.maze:
                 with self._refusing(run):
-                    run.retune(source.after_edit(run.task.source, run.settings), source)
+                    self._retune(run, source.after_edit(run.task.source, run.settings), source)
 
         self.session.submit(carry_on, changes=True)
+
+    def _retune(self, run: "Run", settings: Settings, source: Source | None = None) -> None:
+        if self.keeper:
+            self.keeper.back_up(run)
+        run.retune(settings, source)
 
     @contextmanager
     def _refusing(self, run: "Run") -> Iterator[None]:

@@ -31,7 +31,7 @@ class Mark(StrEnum):
     BEGUN = "begun"
     LONG = "long"  # much time went into the run
     CLOSED = "closed"  # left on purpose, and not cut off
-    REPLACED = "replaced"  # by a fresh start
+    REPLACED = "replaced"  # by a fresh start or a change
     RESUMED = "resumed"  # the user has had this work back
 
 
@@ -111,6 +111,13 @@ class Slot:
             each.mark(Mark.RESUMED)
         slot.mark(Mark.BEGUN)
         return slot, slot is not self
+
+    def retire(self) -> None:
+        """Keep only the run, as it was before a change or a fresh start."""
+        self.drop_edits()
+        self.mark(Mark.CLOSED)
+        self.mark(Mark.REPLACED)
+        self.release()
 
     def release(self) -> None:
         if self._lock is not None:

@@ -85,7 +85,7 @@ async def test_the_last_run_is_resumed_and_a_replaced_one_is_in_the_list():
         await user.press("o")
         await user.waits_until(lambda: user.app.screen.check_action("shortcut", ("r",)))
         await user.press("r")
-        await user.waits_for("Replaced by a fresh start")
+        await user.waits_for("Set aside before a change")
         await user.press("enter")
         await user.waits_until(lambda: user.session.views and user.run.identity == replaced)
 

@@ -4,8 +4,9 @@ import pytest
 from mcterm.maze import edit
 from mcterm.maze.model import Tile
 from mcterm.session.opening import resuming
-from mcterm.storage.autosave import saved_work
+from mcterm.storage.autosave import Mark, saved_work
 from mcterm.storage.runfile import read_header
+from mcterm.storage.saving import load_run
 from tests.app.user import opened
 
 pytestmark = pytest.mark.slow
@@ -96,3 +97,17 @@ async def test_quitting_asks_when_the_file_has_been_deleted(file):
         await user.waits_for("has been deleted")
         await user.press("s")
     assert OPEN in file.read_text()
+
+
+async def test_a_long_run_is_copied_once_before_edits_upset_it(file):
+    async with opened(file) as user:
+        await user.waits_until(lambda: user.run.episodes > 3)
+        await user.pauses()
+        user.run.seconds, q = 30.0, await user.asks(lambda run: run.q)
+        for column in (1, 2, 3):
+            wall = edit.line((0, column), (0, column))
+            user.workspace.edit(edit.paint(user.workspace.document.maze, wall, Tile.WALL))
+            await user.asks(id)
+    (copy,) = (slot for slot in saved_work() if slot.has(Mark.REPLACED))
+    np.testing.assert_array_equal(load_run(copy.run_file).q, q)
+    assert len(read_header(resuming({}).run_file).changes) == 3
