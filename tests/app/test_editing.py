@@ -110,7 +110,9 @@ async def test_a_mistyped_id_leaves_the_run_open():
         session = user.session
         await user.press("o t")
         await user.type("Nope-v1")
+        await user.waits_until(lambda: user.app.screen.query("Toast"))
         await user.waits_for("Nope")
+        await user.press("escape")
         await user.waits_for("greedy route")
         assert user.session is session
 
