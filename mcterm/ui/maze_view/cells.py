@@ -40,6 +40,7 @@ class Cells:
             each.ravel() for each in np.broadcast_arrays(window.lines[:, None], window.columns)
         )
         self.tiles = tiles[2 * self.lines, self.columns]
+        self.ends = np.isin(self.tiles, list(_TILE_SHAPES))
         self.heat = self._of(scene.heat, np.nan)
         self.is_split = scene.action_heat is not None and self.layout.cell_lines >= 2
         self.moves = self._of(scene.policy, -1)
@@ -146,7 +147,7 @@ class Cells:
                 self._write(canvas, has & aside, glyph, top, -edge)
                 self._write(canvas, has & ~aside & ~self.taken, glyph)
         lengths = np.array([len(sign) for sign in signs], np.intp)
-        ends = signed & np.isin(self.tiles, list(_TILE_SHAPES))
+        ends = signed & self.ends
         fitting = ends & (lengths <= layout.cell_width)
         self._write(canvas, fitting, list(signs[fitting]), self._number_line)
         # Beside an arrow a sign has half a line, or the whole of the line above.
@@ -193,7 +194,7 @@ class Cells:
             return
         width = min(layout.cell_width - (self.window.maze.walls is None), 7)
         below = self._number_line
-        has = ~np.isnan(self.heat)
+        has = ~np.isnan(self.heat) & ~self.ends
         texts = cell_numbers(self.heat[has], scene.scale, width)
         rightward = [-self.shift if len(text) < 4 else 0 for text in texts]
         self._write(canvas, has, texts, below, np.array(rightward, np.intp))
@@ -208,7 +209,7 @@ class Cells:
     def _four_values(self, canvas: Canvas) -> None:
         """Each move's value lies on the side that it leads to, in the colour of that value."""
         layout, scene, palette = self.layout, self.scene, self.palette
-        values = self._of(scene.action_heat, np.nan)
+        values = np.where(self.ends[:, None], np.nan, self._of(scene.action_heat, np.nan))
         if layout.cell_width < 9:  # Only their colours fit, laid out as the arrow keys are.
             texts = [
                 np.where(self.moves == move, _LARGE_ARROWS[move], ARROWS[move]).tolist()

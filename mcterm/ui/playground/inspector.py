@@ -78,20 +78,21 @@ def _state_in(snapshot: Snapshot, cell: Cell, variant: int) -> int | None:
 
 
 def _actions(snapshot: Snapshot, state: int) -> list[Part]:
-    directions, counts = map_of(snapshot).directions, snapshot.counts[state]
+    map, counts = map_of(snapshot), snapshot.counts[state]
+    directions, arrows = map.directions, map.action_arrows
     exact = np.full(len(counts), np.nan)
     if snapshot.exact:
         exact = snapshot.exact.exact_q(np.array([state]))[0]
-    names = ["↑→↓←"[way] for way in directions] or snapshot.task.world.action_names
+    names = arrows or snapshot.task.world.action_names
     # The width of each column, and the digits of a value. Names take more room than arrows.
-    widths, digits = ((1, 8, 9, 8), 4) if directions else ((7, 7, 7, 5), 3)
+    widths, digits = ((1, 8, 9, 8), 4) if arrows else ((7, 7, 7, 5), 3)
 
     def row(*texts: str) -> list[str]:
         name, *numbers = zip(texts, widths, strict=True)
         return [f"{name[0]:{name[1]}.{name[1]}}", *(text.rjust(width) for text, width in numbers)]
 
     parts: list[Part] = [
-        ("".join(row("", "Q", "exact", "visits" if directions else "n")), "$text-muted")
+        ("".join(row("", "Q", "exact", "visits" if arrows else "n")), "$text-muted")
     ]
     for action in np.argsort(directions) if directions else range(len(counts)):
         is_known = counts[action] or snapshot.q[state, action] != snapshot.settings.initial_q
