@@ -15,8 +15,9 @@ from mcterm.learn.compiling.plain import PARTS, PROPERTIES
 
 # The learner allocates nothing, so it needs no reference counts, which would double its time.
 # There is no fastmath, since it would round differently from Python.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_INLINED = {"jit_options": {"forceinline": True, **_OPTIONS}, "strict": False}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PART = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+_INLINED = {"jit_options": _PART, "strict": False}
 
 _registered: set[object] = set()
 
@@ -24,17 +25,21 @@ _registered: set[object] = set()
 def compiled(
     function: Callable[..., Any], constant: object, arguments: tuple[Any, ...], source: Path | None
 ) -> Callable[..., Any]:
-    """`function` with its first argument fixed. It is cached beside `source`, if that is given."""
+    """`function` with its first argument fixed, and the rest in one tuple.
+
+    It is cached beside `source`, if that is given.
+    """
     _register_parts()
 
-    def entry(*arguments: Any) -> Any:
+    def entry(arguments: tuple[Any, ...]) -> Any:
         return function(constant, *arguments)
 
     if source:
         # Numba keeps compiled code beside the file that a function says it came from.
         entry.__code__ = entry.__code__.replace(co_filename=str(source))
     dispatcher = njit(cache=source is not None, nogil=True, **_OPTIONS)(entry)
-    dispatcher.compile((types.StarArgTuple.from_types([typeof(each) for each in arguments]),))
+    dispatcher.compile((typeof(arguments),))
+    dispatcher.disable_compile()  # or other types would quietly stop all to compile
     return dispatcher  # type: ignore[no-any-return]
 
 

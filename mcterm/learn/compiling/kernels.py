@@ -50,7 +50,7 @@ class Kernel:
     def __call__(self, *arguments: Any) -> Any:
         """While it is not compiled, keep each call short, since the switch comes between calls."""
         if self._compiled:
-            return self._compiled(*arguments)
+            return self._compiled(arguments)
         function, constant, _ = self._job
         began = time.thread_time()
         result = function(constant, *map(as_plain, arguments))
