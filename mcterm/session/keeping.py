@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from mcterm.run.run import Run
 
 # How long a last save waits for the batch in hand. The timer's save stands if it does not end.
-PATIENCE = 1.0
+HANGUP_PATIENCE, QUIT_PATIENCE = 1.0, 8.0
 # A run is a long one after this much computing, or this much of its user's time.
 LONG_TRAINING_SECONDS, LONG_WATCHING_SECONDS = 10, 300
 BACKED_UP_SECONDS = 2
@@ -111,9 +111,13 @@ class Keeper:
                 with explained():
                     self._save_document(edits=edits)
                     if session.runs:
-                        is_whole = session.borrow(self._save_run, PATIENCE)
+                        patience = HANGUP_PATIENCE if edits else QUIT_PATIENCE
+                        is_whole = session.borrow(self._save_run, patience)
+                    if not is_whole:
+                        self.trouble = "the run did not stop in time, so its last part is not saved"
                     is_empty = not (self.slot.run_file or self.slot.edits or self._closed)
-                    if edits and is_empty and (session.has_started or not self._opening.edit_first):
+                    is_begun = session.has_started or not self._opening.edit_first
+                    if is_empty and is_begun and (edits or not is_whole):
                         self._save_opening()
             except McTermError as error:
                 self.trouble = str(error)

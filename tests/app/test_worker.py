@@ -6,9 +6,10 @@ import pytest
 from mcterm.errors import McTermError
 from mcterm.run import task
 from mcterm.run.run import Run
-from mcterm.session import worker
+from mcterm.session import keeping, worker
 from mcterm.session.opening import playing
 from mcterm.session.workspace import Workspace
+from mcterm.storage.runfile import read_header
 from mcterm.terminal.output import wait_until
 
 PATIENCE = 120
@@ -94,3 +95,26 @@ def test_training_goes_on_while_a_picture_is_drawn(tmp_path, monkeypatch):
         assert int(job.result(PATIENCE).read_text()) <= began_at
     finally:
         workspace.session.stop()
+
+
+@pytest.mark.parametrize("ends_in_time", [True, False])
+def test_quitting_waits_for_a_slow_batch_or_says_what_is_lost(monkeypatch, ends_in_time):
+    inside, go_on, advance = threading.Event(), threading.Event(), Run.advance
+
+    def slowly(*given):
+        inside.set()
+        go_on.wait(PATIENCE)
+        return advance(*given)
+
+    monkeypatch.setattr(Run, "advance", slowly)
+    monkeypatch.setattr(keeping, "HANGUP_PATIENCE", 0)
+    monkeypatch.setattr(keeping, "QUIT_PATIENCE", PATIENCE if ends_in_time else 0)
+    workspace = Workspace(playing("dyna", {}, {}), 30_000)
+    workspace.session.start()
+    assert inside.wait(PATIENCE)
+    if ends_in_time:
+        threading.Timer(0.05, go_on.set).start()
+    workspace.close(keep_edits=False)
+    go_on.set()
+    assert bool(read_header(workspace.keeper.slot.run_file).steps) == ends_in_time
+    assert ("not saved" in workspace.keeper.trouble) != ends_in_time
