@@ -49,6 +49,7 @@ class Standing(NamedTuple):
     error_at: int | None  # the steps after which every error was measured; None for episodes
     backups: Estimate  # as `steps`, for the updates that a planner made from its model
     late_reward: Estimate  # the sum of an episode's rewards, over the last tenth of the episodes
+    placed: Estimate  # the share of the episodes that began away from a start, and are in no curve
     curves: dict[str, Band]  # each of CURVES, if a number of episodes was given
 
     def __repr__(self) -> str:
@@ -64,6 +65,7 @@ class _Result(NamedTuple):
     error: float
     rms_error: float
     late_reward: float = math.nan
+    placed: float = math.nan
 
 
 Attempt = Callable[[Run, Callable[[], bool]], Any]
@@ -248,7 +250,9 @@ class _Course:
         rewards, late_count = totals[CURVES.index("reward")], counts[late].sum()
         late_reward = rewards[late].sum() / late_count if late_count else math.nan
         curves = [trailing_means(total, counts, self._window) for total in totals]
-        return _result(run, _optimal_since(run))._replace(late_reward=late_reward), curves
+        placed = run.learner.totals.placed / max(1, run.episodes)
+        result = _result(run, _optimal_since(run))
+        return result._replace(late_reward=late_reward, placed=placed), curves
 
 
 def _for_episodes(
@@ -299,6 +303,7 @@ def _standing(rival: Rival, results: list[_Result], has_table: bool) -> Standing
         error_at=None,
         backups=_geometric_mean([result.backups for result in solved]),
         late_reward=_finite_mean([result.late_reward for result in results]),
+        placed=Estimate(*np.clip(_finite_mean([each.placed for each in results]), 0, 1).tolist()),
         curves={},
     )
 

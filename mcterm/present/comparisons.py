@@ -14,7 +14,7 @@ from mcterm.present.results import Result
 from mcterm.run.statistics import Estimate
 from mcterm.words import aligned, brief, count
 
-ESTIMATES = ("solved", "steps", "error", "rms_error", "backups", "late_reward")
+ESTIMATES = ("solved", "steps", "error", "rms_error", "backups", "late_reward", "placed")
 
 
 class Comparison(list[Standing], Result):
@@ -35,7 +35,7 @@ class Comparison(list[Standing], Result):
             [standing.label, *(spell(getattr(standing, name)) for name, spell in columns.values())]
             for standing in self
         ]
-        return "\n  ".join([f"{self.name}: {self.detail}", *aligned(rows)])
+        return "\n  ".join([*f"{self.name}: {self.detail}".split("\n"), *aligned(rows)])
 
     @property
     def detail(self) -> str:
@@ -47,7 +47,10 @@ class Comparison(list[Standing], Result):
             parts.append(f"up to {brief(first.limit)} steps")
         if self.smooth > 1:
             parts.append(f"smoothed over {self.smooth:,}")
-        return ", ".join([*parts, "with 95% intervals"])
+        lines = [", ".join([*parts, "with 95% intervals"])]
+        if any(standing.placed.value > 0 for standing in self):
+            lines.append("The curves leave out placed episodes, which begin away from the start.")
+        return "\n".join(lines)
 
     def columns(self) -> dict[str, tuple[str, Callable[[Estimate], str]]]:
         """By heading, the name and the spelling of each estimate that has something to tell."""
@@ -56,31 +59,32 @@ class Comparison(list[Standing], Result):
             "reward, last tenth": ("late_reward", _spread),
             "solved": ("solved", _percent),
             "steps to optimal": ("steps", _spread),
+            "placed": ("placed", _percent),
             "backups": ("backups", _spread),
             f"error in Q {when}": ("error", _percent),
         }
         values = {name: [getattr(each, name).value for each in self] for name in ESTIMATES}
         shown = {name for name in ESTIMATES if np.isfinite(values[name]).any()}
-        if not np.nansum(values["backups"]):
-            shown.discard("backups")
+        shown -= {name for name in ("backups", "placed") if not np.nansum(values[name])}
         return {heading: column for heading, column in columns.items() if column[0] in shown}
 
     def charts(self) -> list[BandChart]:
-        if not self[0].curves:
-            return []
+        """A planner plays no episodes, so it has no curve."""
+        drawn = [each for each in self if _has_curve(each, "length")]
         # The plain sum compares across γ, but is unknown under shaping with a discount.
-        has_sums = all(np.isfinite(each.curves["reward"].value).any() for each in self)
+        has_sums = all(_has_curve(each, "reward") for each in drawn)
         earned = ("reward", "Return: the sum of rewards") if has_sums else ("return", "Return")
         return [
-            BandChart(title, {standing.label: standing.curves[name] for standing in self})
+            BandChart(title, {standing.label: standing.curves[name] for standing in drawn})
             for name, title in (earned, ("length", "Episode length"))
+            if drawn
         ]
 
     def png(self) -> bytes:
         from mcterm.present.result_pictures import charts_picture, standings_picture
 
-        if self[0].curves:
-            return charts_picture(self.name, self.detail, self.charts())
+        if charts := self.charts():
+            return charts_picture(self.name, self.detail, charts)
         estimates = {
             heading: ({each.label: getattr(each, name) for each in self}, spell is _percent)
             for heading, (name, spell) in self.columns().items()
@@ -94,6 +98,10 @@ class Comparison(list[Standing], Result):
         varied = list(dict.fromkeys(name for standing in self for name in standing.values))
         headings = [*varied, "episode" if self[0].curves else "runs", *ends]
         return csv_bytes(headings, (row for each in self for row in _rows(each, varied))).decode()
+
+
+def _has_curve(standing: Standing, name: str) -> bool:
+    return name in standing.curves and bool(np.isfinite(standing.curves[name].value).any())
 
 
 def _rows(standing: Standing, varied: list[str]) -> Iterable[list[Any]]:

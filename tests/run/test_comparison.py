@@ -31,6 +31,7 @@ def test_it_reports_the_runs_that_train_would_make():
     assert standing.error_at == max(steps)
 
 
+@pytest.mark.slow
 def test_the_number_of_workers_makes_no_difference():
     one, three = (mcterm.compare("mud", seeds=3, steps=5000, jobs=jobs) for jobs in (1, 3))
     assert one.csv() == three.csv()

@@ -25,6 +25,7 @@ def test_a_callable_is_given_the_cell_and_returns_an_action():
     np.testing.assert_array_equal(found.values, [[np.nan, -1, -2, -3, -1, np.nan]])
 
 
+@pytest.mark.slow
 def test_a_callable_may_return_probabilities():
     found = mcterm.predict(CORRIDOR, lambda cell: [0.75, 0.25, 0, 0], episodes=100_000)
     assert found.exact[0, :3] == pytest.approx([-12, -8, -4])
@@ -37,12 +38,14 @@ def test_a_callable_plays_blackjack():
     np.testing.assert_array_equal(called.values, named.values)
 
 
+@pytest.mark.slow
 def test_a_learned_policy_can_be_measured():
     run = mcterm.train("lake")
     found = mcterm.predict("lake", run.policy, episodes=0)
     assert found.at_start(found.exact) == pytest.approx(run.showing().mean_return)
 
 
+@pytest.mark.slow
 def test_first_and_every_visit_count_differently_and_last_visit_is_wrong():
     first, every, last = (
         mcterm.predict(maze("SG"), episodes=100_000, visits=visits)
@@ -54,11 +57,13 @@ def test_first_and_every_visit_count_differently_and_last_visit_is_wrong():
     )
 
 
+@pytest.mark.slow
 def test_the_error_falls_as_the_root_of_the_episodes():
     few, many = (mcterm.predict("Blackjack-v1", "stick-17", episodes=n) for n in (10**4, 10**6))
     assert few.error / many.error == pytest.approx(10, rel=0.25)
 
 
+@pytest.mark.slow
 def test_a_discount_and_slip():
     found = mcterm.predict(maze("SG"), "optimal", episodes=100_000, slip=0.5, gamma=0.5)
     assert found.exact[0, 0] == pytest.approx(-4 / 3)
@@ -110,3 +115,52 @@ def test_the_command_s_json_is_strict(capsys):
     found = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
     assert found["exact"][13][2][1] == pytest.approx(-0.277204, abs=1e-6)
     assert (found["episodes"], found["values"][0][0][0]) == (9, None)
+
+
+def test_the_error_of_a_chosen_state_is_its_variance_over_the_episodes():
+    # From S, the moves to G are geometric with chance 1/4: their mean is 4 and variance 12.
+    found = mcterm.predict(maze("SG"), state="start", seeds=400, episodes=10)
+    episodes, error, *_ = found.squared_error
+    assert (episodes.tolist(), found.state) == (list(range(1, 11)), (0, 0))
+    assert error[4:] == pytest.approx(12 / episodes[4:], rel=0.25)
+
+
+def test_every_episode_begins_in_the_chosen_state():
+    found = mcterm.predict(CORRIDOR, "optimal", state=(0, 1), episodes=7)
+    assert (found.visits.tolist(), found.at_start(found.values)) == ([[0, 7, 7, 0]], -2)
+
+
+def test_ordinary_importance_sampling_weighs_the_opening_move_too():
+    # Sticking on 21 against a 6 never loses, and half of all random openings stick: ρG is 0 or 2.
+    options = {"state": (21, 6, 0), "importance": "ordinary", "episodes": 1}
+    found = [mcterm.predict("Blackjack-v1", "stick-20", seed=seed, **options) for seed in range(8)]
+    assert np.nanmax([each.values[21, 6, 0] for each in found]) == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"state": (0, 3)}, "no move is ever chosen in the state 0,3"),
+        ({"state": (0, -1)}, "no move is ever chosen"),
+        ({"state": 2}, "a state here is row,col or start"),
+        ({"state": "goal"}, "a state here is row,col or start"),
+        ({"state": "start", "starts": "exploring"}, "leave starts unset"),
+        ({"seeds": 5}, "choose a state"),
+        ({"episodes": []}, "1 to 12 predictions"),
+        ({"agent": dict}, "an agent learns one"),
+    ],
+)
+def test_bad_states_and_lists_are_refused(options, message):
+    with pytest.raises(mcterm.McTermError, match=message):
+        mcterm.predict(CORRIDOR, **options)
+
+
+def test_the_command_draws_a_large_maze_in_digits_and_prints_csv(capsys, tmp_path):
+    (tmp_path / "m").write_text(f"S{'.' * 19}G")
+    line = ["predict", str(tmp_path / "m"), "--policy", "optimal", "--episodes", "300"]
+    main(line)
+    assert (
+        "0 is -20 and 9 is -1\n0 0 1 1 2 2 3 3 4 4 5 5 6 6 7 7 8 8 9 9 G" in capsys.readouterr().out
+    )
+    main([*line, "--csv"])
+    assert capsys.readouterr().out.splitlines()[1].startswith("300 episodes,0,0,-20.0,-20.0,")
