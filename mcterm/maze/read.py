@@ -16,7 +16,7 @@ import webencodings
 from mcterm.errors import McTermError
 from mcterm.maze.formats.comments import Comments
 from mcterm.maze.formats.ends import check_stated_size, place_ends, with_ends
-from mcterm.maze.formats.legend import PAYING, Legend, ReadingOptions, form
+from mcterm.maze.formats.legend import NAMEABLE, Legend, ReadingOptions, form
 from mcterm.maze.formats.own import read_format_2, with_rules
 from mcterm.maze.formats.readers.arrays import load_npy, read_array, spelt
 from mcterm.maze.formats.readers.grid import read_grid
@@ -31,7 +31,6 @@ from mcterm.maze.formats.unwrap.literal import has_floor_at_its_edge, unwrap
 from mcterm.maze.formats.unwrap.markup import unmark, without_bullets
 from mcterm.maze.formats.unwrap.remarks import TAKEN, take_comments
 from mcterm.maze.model import Cell, Maze, Tile
-from mcterm.maze.tiles import PLAIN_TILES
 
 # Holds the largest maze in its most wasteful form: thin walls in UTF-16.
 MAX_BYTES = 80 * 2**20
@@ -72,7 +71,7 @@ class SymbolsInDoubt(McTermError):
             f"{s.text!r} x{s.cells} {s.tile.noun if s.sure else '?'}" for s in draft.symbols
         )
         blank = shlex.quote(form([symbol.text for symbol in draft.symbols if not symbol.sure]))
-        *names, last = (tile.noun for tile in PLAIN_TILES + PAYING)
+        *names, last = (tile.noun for tile in NAMEABLE)
         how = f"give --legend {blank} with each ? changed to {', '.join(names)} or {last}"
         if draft.path:
             how = f"open it in the app to choose, or {how}"

@@ -52,7 +52,7 @@ def test_a_doubt_is_one_line_and_the_legend_settles_it(capsys):
         "mcterm: m: line 1, column 3: cannot tell what '*' means. "
         "Its symbols are '#' x2 wall, '*' x1 ?, 'G' x1 goal, 'S' x1 start; "
         "open it in the app to choose, or give --legend '?=*' with each ? changed to "
-        "floor, wall, start, goal, pit, cliff, mud, guard, exit or bonus\n",
+        "floor, wall, start, goal, pit, cliff, mud, guard, exit, bonus, key or door\n",
     )
     assert main(["check", "m", "--legend", "floor=*"]) == 0
 

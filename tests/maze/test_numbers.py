@@ -98,8 +98,9 @@ def test_wall_bits_in_every_order(flip):
         assert np.array_equal(read(text).maze.walls, WALLS), text
 
 
-def test_the_smallest_wall_bits():
-    assert read("13 3\n13 6\n").maze.walls.tolist() == [[13, 3], [13, 6]]
+@pytest.mark.parametrize("text", ["13 3\n13 6\n", "13,3,\n\n13,6,\n,,\n", "[[13, 3], [13, 6]]"])
+def test_the_smallest_wall_bits(text):
+    assert read(text).maze.walls.tolist() == [[13, 3], [13, 6]]
 
 
 def test_gym_maze_marks_each_opening_once_and_puts_x_first():
@@ -131,6 +132,8 @@ def test_a_list_of_walls_must_be_whole_and_agree():
     lines = pyamaze_lines()
     with pytest.raises(McTermError, match="11 cells are listed"):
         read("\n".join(lines[:3] + lines[4:]))
+    with pytest.raises(McTermError, match="line 4, column 1: expected a cell"):
+        read("\n".join([*lines[:3], '"(3, 1)",0,0,?,0', *lines[4:]]))
     with pytest.raises(McTermError, match=r"line 2: .* east disagree"):
         read("\n".join([lines[0], '"(1, 1)",0,0,0,0', *lines[2:]]))
 
@@ -166,6 +169,7 @@ def test_maz():
         ("0\t0\t1\n0\tX\t-0.5\nS\t0\t0", {(0, 2): 1, (1, 2): -0.5}),
         ("_ _ +100\n_ # -100\nS _ _", {(0, 2): 100, (1, 2): -100}),
         ("0,0,1\n0,0,-1\nS,0,0", {(0, 2): 1, (1, 2): -1}),
+        ("0;0;1,00E+01\n0;X;−0,5\nS;0;0", {(0, 2): 10, (1, 2): -0.5}),
         ("| | |+1|\n| |#|-1|\n|S| | |", {(0, 2): 1, (1, 2): -1}),
     ],
 )
@@ -184,3 +188,16 @@ def test_a_legend_can_make_numbers_rewards():
     assert maze.goals == [(1, 2)]
     with pytest.raises(McTermError, match="no number"):
         read("S.T", legend="exit=T")
+
+
+@pytest.mark.parametrize(
+    ("text", "legend", "moves"),
+    [
+        ("K.S.D.G", "key=K,door=D", 8),
+        ("xSXyYG", "key=xy,door=XY", 6),
+        ("ySXxYG", "key=xy,door=XY", None),
+        ("+-+-+-+-+\n|k S d G|\n+-+-+-+-+", "key=k,door=d", 4),
+    ],
+)
+def test_a_legend_can_name_keys_and_doors(text, legend, moves):
+    assert survey(read(text, legend=legend).maze).shortest == moves

@@ -121,6 +121,8 @@ def contested(counts: Counts, meanings: Meanings) -> set[str]:
     if strange or (walls and Tile.FLOOR not in tiles):
         # An author with letters of their own may well mean C for a corridor and M for a monster.
         doubts |= {s for s, tile in present.items() if s.isalpha() and tile in _HAZARDS}
+    # The same letter large and small is often a door and its key.
+    doubts |= {s for s in present if s in "AaBb" and s.swapcase() in counts}
     if "E" in strange:
         # Beside an exit, G is often gold.
         doubts |= present.keys() & set("Gg")

@@ -13,7 +13,8 @@ Meanings = dict[str, Tile]
 
 # These take the symbol itself, which has to be a number, as their reward.
 PAYING = (Tile.EXIT, Tile.BONUS)
-_NAMES = "|".join(tile.noun for tile in PLAIN_TILES + PAYING)
+NAMEABLE = (*PLAIN_TILES, *PAYING, Tile.KEY, Tile.DOOR)
+_NAMES = "|".join(tile.noun for tile in NAMEABLE)
 _ENTRY = re.compile(rf"({_NAMES})=(.+?)(?:(?:, *| +)(?=[a-z]{{3,}}=)|$)", re.IGNORECASE)
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
-from mcterm.maze.formats import source
+from mcterm.maze.formats import rule_lines, source
 from mcterm.maze.formats.legend import PAYING, Legend, Meanings, describe
 from mcterm.maze.formats.source import Found, Symbol
-from mcterm.maze.model import Tile
+from mcterm.maze.tiles import LETTERS, Tile
 
 # With more unexplained symbols than this, a file is something other than a maze.
 MOST_UNKNOWN = 12
@@ -68,13 +68,23 @@ class SymbolGrid:
         commonest = sorted(self.counts.items(), key=lambda item: -item[1])
         symbols = [Symbol(s, cells, meanings[s], s not in doubts) for s, cells in commonest]
         notes = [describe(meanings)]
-        paying = [symbol for symbol, tile in meanings.items() if tile in PAYING]
-        for symbol in paying:
-            if symbol not in self.numbers:
-                raise McTermError(f"{spoken(symbol)} is no number, so it cannot be a reward")
-        numbers = self.values(self.numbers) if paying else None
-        tiles = table[self.index]
+        tiles, numbers = table[self.index], self._numbers(meanings)
         return Found(family, tiles, notes=notes, numbers=numbers, symbols=symbols, doubt=doubt)
+
+    def _numbers(self, meanings: Meanings) -> NDArray[np.float64] | None:
+        """Rewards, and which key opens a door: the one with its letter, or else the first."""
+        keys = sorted({symbol.lower() for symbol, tile in meanings.items() if tile == Tile.KEY})
+        if len(keys) > len(LETTERS):
+            raise McTermError(f"a maze can have at most {len(LETTERS)} keys")
+        numbers: dict[str, float] = {}
+        for symbol, tile in meanings.items():
+            if tile in (Tile.KEY, Tile.DOOR):
+                numbers[symbol] = keys.index(symbol.lower()) if symbol.lower() in keys else 0
+            elif tile in PAYING:
+                if symbol not in self.numbers:
+                    raise McTermError(f"{spoken(symbol)} is no number, so it cannot be a reward")
+                numbers[symbol] = rule_lines.number("a reward", symbol, rule_lines.MAX_REWARD)
+        return self.values(numbers) if numbers else None
 
     def _doubt(self, doubts: set[str], unknown: set[str]) -> str:
         unusable = {symbol for symbol in unknown if not _can_be_named(symbol)}

@@ -45,6 +45,8 @@ _MEANINGS = (
     ("c", Tile.CLIFF, "A fall sends the robot back to the start"),
     ("m", Tile.MUD, "It is costly to enter"),
     ("M", Tile.GUARD, "It walks up and down, and catches the robot"),
+    ("k", Tile.KEY, "It opens the door with the same letter"),
+    ("d", Tile.DOOR, "A wall until the robot has its key"),
     ("x", Tile.EXIT, "For a number: it ends the episode and pays that much"),
     ("b", Tile.BONUS, "For a number: it pays or costs that much, and the episode goes on"),
 )
@@ -62,7 +64,7 @@ class SymbolScreen(Screen[Reading | None]):
           for name, tile, tooltip in _MEANINGS),
         Binding("enter", "accept", "Open", tooltip="Use the maze as it is drawn"),
         Binding("tab", "switch", "Place ends", tooltip="Put the start or the goal on a cell"),
-        Binding("ctrl+s", "save", "Save as ours", tooltip="Save it in mcterm's format"),
+        Binding("ctrl+s", "save", "Save", tooltip="Save it in mcterm's format"),
         key("backspace", "clear", "Clear", "Take back every answer"),
         key("escape", "dismiss(None)", "Cancel", "Leave the reading as it was"),
         Binding("question_mark", "app.help", "Help", key_display="?"),

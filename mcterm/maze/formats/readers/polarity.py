@@ -23,7 +23,8 @@ def zero_may_be_wall(
     ring = np.ones(tiles.shape, bool)
     ring[1:-1, 1:-1] = False
     edge_zeros, edge_ones = np.count_nonzero(zeros[ring]), np.count_nonzero(ones[ring])
-    if edge_ones >= 9 * edge_zeros:
+    is_mostly_ones = np.count_nonzero(ones) > 2 * np.count_nonzero(zeros)
+    if edge_ones >= 9 * edge_zeros and not (edge_zeros > 2 and is_mostly_ones):
         return False
     as_read, inverse = _regions(~ones), _regions(~zeros)
 

@@ -98,6 +98,10 @@ def _read_markers(frame: Frame, found: Found, legend: Legend, exact: bool) -> No
     rows = np.minimum(ys // 2, found.tiles.shape[0] - 1)
     cols = np.minimum(xs // frame.pitch, found.tiles.shape[1] - 1)
     found.tiles[rows[marked], cols[marked]] = tiles[marked]
+    if read.numbers is not None:
+        numbers, found.numbers = np.zeros(len(codes)), np.zeros(found.tiles.shape)
+        numbers[written] = read.numbers[0]
+        found.numbers[rows[marked], cols[marked]] = numbers[marked]
     if (clash := marked & (found.tiles[rows, cols] != tiles)).any():
         raise fail(clash, "shares its cell with another marker")
 

@@ -33,7 +33,8 @@ def read_wall_bits(grid: SymbolGrid) -> Found | None:
     numbers = grid.values(grid.numbers).astype(np.uint8)
     found = (_agreed(numbers & np.uint8(15), grid) if bits == 4 else None) or _gym_maze(numbers)
     if found and max(values) > 15:
-        found.notes.append("bits above 8 are passed over")
+        cells = ", ".join(f"{row},{col}" for row, col in np.argwhere(numbers > 15)[:4])
+        found.notes.append(f"bits above 8 may mark the ends, but are passed over: see {cells}")
     return found
 
 

@@ -15,7 +15,7 @@ from mcterm.maze.model import MAX_SIDE, Tile
 _GAP = r"[\s,;\"'()]"
 _HEADING = re.compile(rf"{_GAP}*+cell" + rf"{_GAP}++([news])" * 4 + rf"{_GAP}*+", re.IGNORECASE)
 _RECORD = re.compile(
-    rf"{_GAP}*+(\d{{1,9}}){_GAP}++(\d{{1,9}})" + rf"{_GAP}++([01])" * 4 + rf"{_GAP}*+"
+    rf"{_GAP}*+(\d{{1,9}}){_GAP}++(\d{{1,9}})" + rf"{_GAP}++([01])(?:\.0)?" * 4 + rf"{_GAP}*+"
 )
 # The classic contest maze has its goal in the centre. Larger ones put it anywhere.
 _CLASSIC_SIDE = 16
@@ -45,6 +45,9 @@ def read_wall_list(text: str) -> Found | None:
     if not listed.all() or len(lines) > listed.size:
         if not heading and len(lines) < 4 * _MOST_ABOVE:
             return None  # A digit matrix six cells wide.
+        for line in aside:
+            if line.number >= lines[0] - 1 and re.search(r"\d", line.text):
+                raise line.error(line.indent, "expected a cell and then four digits, each 0 or 1")
         cause = f"{len(lines):,} cells are listed, but they do not fill {height} rows of {width}"
         raise McTermError(f"{cause} once each")
 

@@ -4,7 +4,7 @@ from itertools import count, pairwise, takewhile, zip_longest
 
 from mcterm.maze.formats.alphabet import FLOORS, MARKERS, WALLS
 from mcterm.maze.formats.source import Line
-from mcterm.maze.formats.unwrap.cells import Row
+from mcterm.maze.formats.unwrap.cells import PRIVATE_USE, Row
 
 _BLOCKS = "█▓"
 
@@ -43,7 +43,10 @@ def blank_is_floor(rows: list[Row]) -> bool:
     """Where spaces are floor, a short row has only lost its trailing spaces."""
     if any(" " in row.cells.strip() for row in rows):
         return True
-    return not any(char in row.cells for row in rows for char in FLOORS + "0OoFf")
+    has_long_cells = any(ord(max(row.cells, default=" ")) >= PRIVATE_USE for row in rows)
+    has_floor = any(char in row.cells for row in rows for char in FLOORS + "0OoFf")
+    begins_blank = any(row.cells.strip() and row.cells[0] == " " for row in rows)
+    return not has_floor and (begins_blank or not has_long_cells)
 
 
 def is_walled(rows: list[str]) -> bool:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from mcterm.maze.formats.source import Line
 from mcterm.maze.model import MAX_SIDE
 
-_NUMBER = r"(?:[-+]\d{1,4}|255|1000?|(?!00|01)\d{1,2})(?:\.\d*+(?:e[-+]\d+)?)?"
+_NUMBER = r"(?:[-+−]\d{1,4}|255|1000?|(?!00|01)\d{1,2})(?:\.\d*+(?:e[-+]\d+)?)?"
 _CELL = rf"(?:{_NUMBER}|\S)"
 # Ones among blanks, as in `11 1`, are walls side by side.
 _SPACED_NUMBERS = re.compile(rf"(?=.*\d)(?![1 ]*11[1 ]*$)(?:{_CELL} ++){{1,30}}+{_CELL}(?: |$)")
-_SCIENTIFIC = re.compile(r"-?\d\.\d+[eE][-+]\d\d")
-_PRIVATE_USE = 0xF0000
+# A number as programs and spreadsheets write it, though not with zeros in front.
+_WRITTEN = re.compile(r"[-+−]?(?:0|[1-9]\d{0,8})(?:\.\d*|,\d\d?)?(?:[eE][-+]?\d\d?)?")
+PRIVATE_USE = 0xF0000
 _MOST_TOKENS = 0xFFF0
 
 
@@ -25,7 +26,8 @@ def separator_of(sample: list[Line]) -> str:
     """What separates the cells, or nothing if each is one character."""
     heads = [(line.text.strip()[:1000], len(line.text)) for line in sample]
     half = sum(weight for _, weight in heads) / 2
-    for char in ",;\t":
+    # With decimal commas, a line holds two of these.
+    for char in sorted(",;\t", key=lambda char: -sum(head.count(char) for head, _ in heads)):
         if sum(weight for head, weight in heads if char in head) > half:
             return char
     return " " * (sum(weight for head, weight in heads if _SPACED_NUMBERS.match(head)) > half)
@@ -66,11 +68,11 @@ class Cutter:
         token = token.strip()
         if len(token) > 1 and token[0] == token[-1] and token[0] in "\"'":
             token = token[1:-1].strip()
-        token = re.sub(r"^\+?(-?\d+)(\.0*)?([eE]\+0+)?$", r"\1", token) or " "
-        if _SCIENTIFIC.fullmatch(token):
-            token = f"{float(token):g}"
+        if _WRITTEN.fullmatch(token):
+            token = f"{float(token.replace('−', '-').replace(',', '.')) + 0:.10g}"
+        token = token or " "
         if len(token) == 1:
             return token
         if len(self._long) == _MOST_TOKENS:
             return self._long.get(token, "\ufffd")
-        return self._long.setdefault(token, chr(_PRIVATE_USE + len(self._long)))
+        return self._long.setdefault(token, chr(PRIVATE_USE + len(self._long)))

@@ -5,10 +5,10 @@ import re
 from mcterm.maze.formats.source import Line, filled, split_lines
 from mcterm.maze.formats.unwrap.extent import is_prose
 
-_TABLE_ROW = re.compile(r" *+\|.*\|")
-_TABLE_RULE = re.compile(r" *+\|(?: *+:?-++:? *+\|)++")
+_TABLE_ROW = re.compile(r"\s*+\|.*\|")
+_TABLE_RULE = re.compile(r"\s*+\|(?: *+:?-++:? *+\|)++")
 _BARRED = re.compile(r"(?: *+(?:[-+]?[\d.]++|[^|\s])?+ *+(?:\||$))++")
-_RULE = re.compile(r" *+[-+=_]{3,}+")
+_RULE = re.compile(r"\s*+[-+=_]{3,}+")
 _QUOTED_ITEM = re.compile(r"(?m)^( *+)-(?= ++[\"'\[])")
 _BARE_ITEM = re.compile(r"( *+- ++)\S{2,}+")
 _OPENING = re.compile(r"[\w .:\[\]]*+(?:= *+[\w.(]*+)?(\"\"\"|''')(?:\\$)?")
@@ -46,7 +46,7 @@ def _table(lines: list[Line]) -> _Changes:
         changes[row.number] = inner._replace(text=inner.text[:-1].replace("|", ","))
     changes[rows[1].number] = None
     # The first row is a heading if it is blank or counts, but row numbers need theirs to be known.
-    heading = rows[0].text.replace(" ", "").lower()
+    heading = "".join(rows[0].text.split()).lower()
     is_counting = any(heading.startswith(start) for start in ("|a|b|", "|0|1|2|", "|1|2|3|"))
     if is_counting or not heading.strip("|"):
         changes[rows[0].number] = None
@@ -56,7 +56,7 @@ def _table(lines: list[Line]) -> _Changes:
 def _barred(lines: list[Line]) -> _Changes:
     """A bar between every two cells. Thin walls would have lines of posts between the rows."""
     rows = [line for line in lines if "|" in line.text]
-    if len(rows) < 2 or rows[-1].number - rows[0].number >= len(rows):
+    if len(rows) < 2 or lines.index(rows[-1]) - lines.index(rows[0]) >= len(rows):
         return {}
     inner = [row.cut(row.indent + (row.text[row.indent] == "|")) for row in rows]
     inner = [row._replace(text=row.text.removesuffix("|")) for row in inner]

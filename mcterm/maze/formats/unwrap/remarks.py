@@ -9,7 +9,7 @@ from mcterm.maze.formats.source import MAX_LINES, Line, filled, split_lines
 # A whole line, or the end of one where words follow.
 _COMMENT = re.compile(r"[ \t]*;(.*)|([^;]*[ \t]);(?=[^;]*[^\W\d_]{2})([^;]*)")
 # Cells separated by semicolons, of which the first may be empty.
-_RECORD = re.compile(r"(?: *+[^;\s]?+ *+;){2,}+ *+[^;\s]?+ *+")
+_RECORD = re.compile(r"\s*+(?: *+[^;\s]?+ *+;){2,}+ *+[^;\s]?+ *+")
 # Stands for a comment that was taken out, so that line numbers hold and no blank line appears.
 TAKEN = "\x02"
 

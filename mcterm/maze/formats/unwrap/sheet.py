@@ -8,7 +8,7 @@ from mcterm.maze.formats.alphabet import WALLS
 from mcterm.maze.formats.source import Line, filled
 from mcterm.maze.formats.unwrap.blanks import blank_is_floor, is_walled
 from mcterm.maze.formats.unwrap.cells import Row
-from mcterm.maze.formats.unwrap.extent import grid_rows, numbers_in
+from mcterm.maze.formats.unwrap.extent import grid_rows, is_prose, numbers_in
 from mcterm.maze.formats.unwrap.rulers import is_ruler
 from mcterm.maze.model import Tile
 
@@ -20,7 +20,15 @@ def tabbed(lines: list[Line]) -> list[Line]:
     """Cells pasted from a spreadsheet, with the tabs that mark blank ones. Otherwise nothing."""
     kept = [line._replace(text=text) for line in lines if (text := line.text.rstrip(" "))]
     records = [line for line in kept if _TABBED.fullmatch(line.text[:200])]
-    return kept if 2 * len(filled(records)) > len(filled(lines)) else []
+    if 2 * len(filled(records)) <= len(filled(lines)):
+        return []
+    # A blank first column is a margin if a title leaves it too, or if no other cell is blank.
+    margin = min(len(line.text) - len(line.text.lstrip("\t")) for line in filled(kept))
+    has_title = any(is_prose(line.text) for line in kept)
+    has_blanks = any("\t\t" in f"\t{line.text[margin:]}\t" for line in filled(records))
+    if has_blanks and not has_title:
+        return kept
+    return [cut for line in kept if (cut := line.cut(margin)).text]
 
 
 def sheet_rows(every: list[Row], prose: set[Line], separator: str) -> list[Row] | None:
