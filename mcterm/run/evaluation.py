@@ -232,7 +232,7 @@ def _stepped(task: Task, learner: Learner, seed: int) -> Evaluation:
         f"against {figure(random.mean_return.value)} at random"
     )
     if greedy.success and all(trial.won and trial == trials[0] for trial in trials):
-        verdict = f"wins in {count(trials[0].moves, 'move')} and {verdict}"
+        verdict = f"wins in {count(trials[0].moves, 'move')}, earning {figure(trials[0].reward)}"
     elif greedy.success and greedy.success.value:
         verdict = f"wins {greedy.success.value:.0%} of episodes and {verdict}"
     elif greedy.success:

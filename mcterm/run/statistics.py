@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
 
     def __str__(self) -> str:
         margin = (self.high - self.low) / 2
-        return figure(self.value) + f" ± {figure(margin, 2)}" * math.isfinite(margin)
+        return figure(self.value) + (f" ± {figure(margin, 2)}" if margin > 0 else "")
 
     def percent(self, digits: int = 1) -> str:
         return f"{self.value:.{digits}%} ({self.low * 100:.{digits}f}–{self.high:.{digits}%})"
@@ -33,6 +33,8 @@ def mean_of(samples: ArrayLike) -> Estimate:
     size, mean = len(values), float(values.mean()) if len(values) else math.nan
     if size < 2:
         return Estimate(mean, math.nan, math.nan)
+    if (values == values[0]).all():  # their mean and deviation would show rounding errors
+        return Estimate(*[float(values[0])] * 3)
     margin = float(stdtrit(size - 1, 0.975) * values.std(ddof=1) / math.sqrt(size))
     return Estimate(mean, mean - margin, mean + margin)
 

@@ -82,14 +82,15 @@ def directions_of(
 
 
 class SteppedMap(SteppedWorld, Map):
-    """States are numbered as they are met. A negative one stands for a cell alone, where an
-    episode ended: it indexes the tail of `place`, which lists every cell."""
+    """States are numbered as they are met. Where a trial ends may be no state, and is given a
+    negative number, which indexes `place` from its end."""
 
     directions: tuple[int, ...] = ()
 
     def __init__(self, environment: Environment, buckets: int, notes: tuple[str, ...] = ()) -> None:
         super().__init__(environment, buckets, notes)
         self._listing = threading.Lock()  # a screen reads while the learner adds states
+        self._ends: dict[tuple[int, int], int] = {}
         self._forget_states()
 
     def place_of(self, key: Key) -> int:
@@ -100,7 +101,8 @@ class SteppedMap(SteppedWorld, Map):
         return self._listed()[0]
 
     def state_at(self, cell: Cell, variant: int = 0) -> int | None:
-        place, variants = self._listed()[:, : -self.maze.tiles.size]
+        states = len(self.numbers)
+        place, variants = self._listed()[:, :states]
         here = np.flatnonzero(place == cell[0] * self.maze.cols + cell[1])
         if not len(here):
             return None
@@ -117,24 +119,30 @@ class SteppedMap(SteppedWorld, Map):
         return np.asarray(variants == wanted)
 
     def _last_state(self, observation: Any) -> list[int]:
-        state, cell = self.state_of(observation), self.place_of(self.key(observation))
-        return [cell % self.maze.tiles.size - self.maze.tiles.size if state is None else state]
+        key = self.key(observation)
+        if key in self.numbers:
+            return [self.numbers[key]]
+        with self._listing:
+            return [self._ends.setdefault(self._place_and_variant(key), -1 - len(self._ends))]
+
+    def _place_and_variant(self, key: Key) -> tuple[int, int]:
+        return self.place_of(key) % self.maze.tiles.size, self._variant_of_key(key)
 
     def _forget_states(self) -> None:
-        self._known: list[tuple[int, int]] = []
-        self._arrays: NDArray[np.int32] | None = None
+        self._known = self._with_ends = np.empty((2, 0), np.int32)
 
     def _listed(self) -> NDArray[np.int32]:
         """The place and the variant of each state."""
         with self._listing:
-            known, cells = self._known, self.maze.tiles.size
-            if self._arrays is None or len(known) < len(self.numbers):
-                new = list(self.numbers)[len(known) :]
-                known += [(self.place_of(key) % cells, self._variant_of_key(key)) for key in new]
-                ends = np.stack([np.arange(cells), np.zeros(cells)], axis=1)
-                both = np.concatenate([np.reshape(known, (-1, 2)), ends])
-                self._arrays = np.ascontiguousarray(both.T, np.int32)
-            return self._arrays
+            if self._with_ends.shape[1] != len(self.numbers) + len(self._ends):
+                new = list(self.numbers)[self._known.shape[1] :]
+                self._known = _joined(self._known, list(map(self._place_and_variant, new)))
+                self._with_ends = _joined(self._known, list(reversed(self._ends)))
+            return self._with_ends
+
+
+def _joined(rows: NDArray[np.int32], pairs: list[tuple[int, int]]) -> NDArray[np.int32]:
+    return np.hstack([rows, np.array(pairs, np.int32).reshape(-1, 2).T])
 
 
 class SteppedGrid(SteppedMap):

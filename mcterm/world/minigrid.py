@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mcterm.maze.model import Cell, Maze, Tile
 from mcterm.maze.tiles import LETTERS
-from mcterm.world.environment import Environment, Guarded, blamed_on
+from mcterm.world.environment import Environment, Guarded, blamed_on, time_limit
 from mcterm.world.grids import SteppedMap
 from mcterm.world.observations import Key
 
@@ -41,11 +41,17 @@ class HeldLayout(gym.Wrapper[Any, Any, Any, Any]):
         # What happens by chance after the layout, such as where obstacles go, is not held.
         self._chance = np.random.default_rng(seed)
         view = env.reset(seed=seed)[0]
-        game = self.game
-        if env.spec and not env.spec.additional_wrappers and _is_built_in(game):
+        game, package = self.game, type(self.game).__module__
+        self._layout: list[tuple[Any, dict[str, Any]]] = []
+        is_plain = env.spec and not env.spec.additional_wrappers and package.startswith("minigrid.")
+        if is_plain:
             # Drawing the view is nine tenths of a step, and the built-in rules never read it.
             game.gen_obs = lambda: view
         self.reset()
+        # Putting things back is far quicker than generating. BabyAI's missions keep more state.
+        if is_plain and "babyai" not in package and time_limit(env) is None:
+            self._cells = list(game.grid.grid)
+            self._layout = [(each, dict(vars(each))) for each in (game, *self.doors, *self.things)]
         places = ON_THE_GRID + game.width * game.height
         sizes = [game.height, game.width, 4, *[3] * len(self.doors), *[places] * len(self.things)]
         self.observation_space = spaces.MultiDiscrete(sizes)
@@ -55,8 +61,18 @@ class HeldLayout(gym.Wrapper[Any, Any, Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         if seed is not None:
             self._chance = np.random.default_rng(seed)
-        info = self.env.reset(seed=self._seed, options=options)[1]
+        if self._layout:
+            for each, attributes in self._layout:
+                vars(each).update(attributes)
+            self.game.grid.grid[:] = self._cells
+        else:
+            self.env.reset(seed=self._seed, options=options)
+            self._find_things()
         self.game.np_random = self._chance
+        self._places = [self._place(thing) for thing in self.things]
+        return self._observation(), {}
+
+    def _find_things(self) -> None:
         cells = [*self.game.grid.grid, self.game.carrying]
         found = [thing for thing in cells if thing is not None and thing.type not in _FIXED]
         self.doors = [thing for thing in found if thing.type == "door"]
@@ -64,8 +80,6 @@ class HeldLayout(gym.Wrapper[Any, Any, Any, Any]):
         for thing in self.things:  # it grows, since a box may hold a box
             if thing.contains is not None:
                 self.things.append(thing.contains)
-        self._places = [self._place(thing) for thing in self.things]
-        return self._observation(), info
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         _, reward, terminated, truncated, info = self.env.step(action)
@@ -207,7 +221,3 @@ class _Thing(NamedTuple):
 
 def _letter(colour: str) -> int:
     return LETTERS.index(_COLOUR_LETTERS.get(colour, "a"))
-
-
-def _is_built_in(game: Any) -> bool:
-    return type(game).__module__.startswith("minigrid.")

@@ -28,7 +28,9 @@ def test_the_map_shows_what_minigrid_has():
     assert (maze.starts, maze.goals) == ([tuple(game.agent_pos)[::-1]], [(6, 6)])
 
 
-@pytest.mark.parametrize("name", ["DoorKey-5x5", "KeyCorridorS3R1", "ObstructedMaze-1Dlhb"])
+@pytest.mark.parametrize(
+    "name", ["DoorKey-5x5", "KeyCorridorS3R1", "ObstructedMaze-1Dlhb", "RedBlueDoors-6x6"]
+)
 def test_a_key_tells_the_whole_state_and_the_rules_are_minigrid_s(name):
     world, plain = opened(f"MiniGrid-{name}-v0"), gym.make(f"MiniGrid-{name}-v0")
     pairs, is_over = set(), True
@@ -40,6 +42,13 @@ def test_a_key_tells_the_whole_state_and_the_rules_are_minigrid_s(name):
         pairs.add((world.key(observation), plain.unwrapped.hash()))
         is_over = any(result[1:])
     assert len(pairs) == len(dict(pairs)) == len({whole for _, whole in pairs}) > 20
+
+
+def test_the_end_of_a_trial_is_drawn_as_things_stood_then():
+    world, moves = opened(DOOR_KEY), iter([2, 0, 3, None])  # to the key, and pick it up
+    (end,) = world.try_out(lambda state: next(moves), 10).states
+    assert world.map.cells([end]).tolist() == [[5, 3]]
+    assert Tile.KEY not in world.map.maze_in(world.map.variant_of(end)).tiles
 
 
 def test_obstacles_still_move_at_random():
