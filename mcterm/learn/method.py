@@ -22,6 +22,7 @@ class Method(NamedTuple):
     bootstraps: bool
     needs_next_action: bool
     needs_the_end: bool
+    only_rises: bool
     trusts_first_values: bool
     visits: int
     importance: int

@@ -3,6 +3,8 @@
 With no generator to carry along, pausing, saving and evaluating cannot disturb a run.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,7 +22,7 @@ _LOW_HALF = 2**32 - 1
 @inlined
 def random_bits(random_state: int, number: int) -> int:
     """Draw `number` of the sequence that `random_state` seeds: SplitMix64 (Steele et al. 2014)."""
-    bits = unsigned(unsigned(random_state) + unsigned(number + 1) * 0x9E3779B97F4A7C15)
+    bits = unsigned(unsigned(random_state) + unsigned(unsigned(number + 1) * 0x9E3779B97F4A7C15))
     bits = unsigned((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9)
     bits = unsigned((bits ^ (bits >> 27)) * 0x94D049BB133111EB)
     return unsigned(bits ^ (bits >> 31))
@@ -51,6 +53,13 @@ def draw(aliases: NDArray[np.uint32], first: int, count: int, bits: int) -> int:
     is_over = (bits >> 32) * at(count) & _LOW_HALF >= threshold
     # Arithmetic, since a branch here would be guessed wrong as often as the world is random.
     return signed(below ^ (below ^ above) & -signed(is_over))
+
+
+def draw_many(aliases: NDArray[np.uint32], first: Any, count: int, bits: Any) -> NDArray[np.int64]:
+    """`draw`, for an array of bits."""
+    scaled = ((bits >> 32) * count).astype(np.int64)
+    entry = 3 * (first + (scaled >> 32))
+    return np.asarray(aliases[entry + 1 + (scaled & _LOW_HALF >= aliases[entry])], np.int64)
 
 
 def alias_table(chance: Floats, result: NDArray[np.integer]) -> NDArray[np.uint32]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mcterm.errors import McTermError
 from mcterm.learn.certainty import are_certain
 from mcterm.learn.method import IMPORTANCE, VISITS, Hyperparameters, Method
-from mcterm.learn.rules import UPDATES
+from mcterm.learn.rules import UPDATES, best
 from mcterm.learn.settings import GUIDED_STARTS, MAX_STEP_LIMIT, Settings
 from mcterm.learn.starts import STARTS
 
@@ -176,6 +176,7 @@ def method_for(settings: Settings, actions: int, outcomes: int, fixed_policy: bo
         bootstraps=rule.bootstraps,
         needs_next_action=rule.needs_next_action,
         needs_the_end=rule.needs_the_end,
+        only_rises=rule.function is best,
         trusts_first_values=rule.trusts_first_values and not is_weighted,
         visits=VISITS.index(settings.visits),
         importance=IMPORTANCE.index(settings.importance),

@@ -1,12 +1,12 @@
 """The world's side of an episode. Only this module looks at where moves lead."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.compiling.plain import at, inlined, signed
-from mcterm.learn.randomness import alias_table, draw
+from mcterm.learn.randomness import alias_table, draw, draw_many
 from mcterm.world.table import Floats, Table
 
 
@@ -64,3 +64,15 @@ def step(world: Simulator, pair: int, actions: int, outcomes: int, bits: int) ->
             move = draw(world.aliases, pair * outcomes, outcomes, bits)
         move += signed(state) * world.moves
     return signed(world.next_state[at(move)]), world.reward[at(move)]
+
+
+def step_many(
+    world: Simulator, states: NDArray[np.int64], outcomes: int, bits: Any
+) -> tuple[NDArray[np.int64], Floats]:
+    """`step` from each of `states`, in a world with one action."""
+    moves = states
+    if outcomes > 1:
+        first = 0 if world.shares_aliases else states * outcomes
+        drawn = draw_many(world.aliases, first, outcomes, bits)
+        moves = states * world.moves + (world.move_of[drawn] if world.shares_aliases else drawn)
+    return world.next_state[moves].astype(np.int64), world.reward[moves]

@@ -30,6 +30,9 @@ MOST_STATES_COMPARED = 16_384
 SAMPLED_PAIRS = 1024
 # Between these, training that runs as plain Python looks at the clock and for compiled code.
 PLAIN_STEPS = 500
+# A world with so many states is always worth compiling for. In a huge one, a single episode in
+# plain Python would outlast the compiler.
+LARGE, HUGE = 20_000, 250_000
 
 
 class TabularLearner(Learner):
@@ -58,6 +61,10 @@ class TabularLearner(Learner):
         plain_steps = 1 + PLAIN_STEPS // (1 + self.hyper.planning_steps)
         while self.steps < until_steps and self.episodes < until_episodes:
             kernel = self._kernel()
+            if self.states > LARGE:
+                kernel.compile(seconds if self.states > HUGE else 0.0)
+                if self.states > HUGE and kernel.is_compiling:
+                    return
             steps = NEVER if kernel.is_compiled else self.steps + plain_steps
             episodes = switch if self.episodes < switch else NEVER
             wanted = self.wanted_changes

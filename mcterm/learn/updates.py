@@ -172,6 +172,8 @@ def update(
 
     old, count = memory.q[pair], memory.count[pair]
     memory.count[pair] = count + weight
+    if method.only_rises and target <= old and count > 0:
+        return  # the usual case, which is quicker to see here
     share = weight / (count + weight + hyper.prior_weight)
     new = new_value(method.update, old, target, count == 0, share, step_size)
     if new != old or count == 0:

@@ -10,12 +10,14 @@ from tests.world.making import TAXI, jumble, maze
 
 
 @pytest.mark.parametrize("name", bundled_mazes())
+@pytest.mark.slow
 def test_auto_solves_every_bundled_maze(name):
     run = mcterm.train(name)
     assert run.stop == "optimal"
     assert tuple(run.path[-1]) in run.task.source.maze.goals
 
 
+@pytest.mark.slow
 def test_where_the_best_policy_leans_on_a_wall_the_path_is_its_likeliest_way_to_the_goal():
     run = mcterm.train("FrozenLake-v1")
     assert not run.showing().route.won
@@ -26,12 +28,14 @@ def test_where_the_best_policy_leans_on_a_wall_the_path_is_its_likeliest_way_to_
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize(("guards", "slip"), [(0, 0), (1, 0), (2, 0), (0, 0.2)])
+@pytest.mark.slow
 def test_auto_solves_mazes_with_every_tile(seed, guards, slip):
     run = mcterm.open_run(jumble(seed, guards=guards), slip=slip, seed=seed)
     assert run.train(steps=10**8, until_optimal=True).stop == "optimal"
     assert run.showing().route.won
 
 
+@pytest.mark.slow
 def test_auto_solves_a_guard_on_ice():
     assert mcterm.train(maze("S.M.. #.#.G"), slip=0.1).stop == "optimal"
 
@@ -41,6 +45,7 @@ def test_auto_passes_a_near_pit_for_a_far_goal():
     assert (run.stop, len(run.path) - 1) == ("optimal", 1501)
 
 
+@pytest.mark.slow
 def test_left_to_run_auto_comes_to_q_star_exactly():
     run = mcterm.train("guard", steps=2_000_000)
     np.testing.assert_array_equal(run.q, run.exact_q)
@@ -95,6 +100,7 @@ def test_the_choices_behind_a_step_size_give_the_same_settings_again(update):
     assert source.settings(source.choices(run.settings)) == run.settings
 
 
+@pytest.mark.slow
 def test_best_return_does_trust_luck_under_slip():
     run = mcterm.train("lake", update="best", steps=3_000_000)
     assert np.nanmax(run.q[0, 0]) == -14
@@ -103,6 +109,7 @@ def test_best_return_does_trust_luck_under_slip():
 
 
 @pytest.mark.parametrize("slip", [0, 0.2])
+@pytest.mark.slow
 def test_nothing_from_the_referee_reaches_q(monkeypatch, slip):
     honest = mcterm.train("dyna", slip=slip, episodes=5000)
 
@@ -126,6 +133,7 @@ def test_nothing_from_the_referee_reaches_q(monkeypatch, slip):
         ("CartPole-v1", {}),
     ],
 )
+@pytest.mark.slow
 def test_one_seed_gives_one_q_however_the_work_is_cut_up(world, settings):
     whole, pieces = (mcterm.open_run(world, seed=7, **settings) for _ in range(2))
     whole.learner.train(until_episodes=700)

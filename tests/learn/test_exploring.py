@@ -8,7 +8,7 @@ import pytest
 import mcterm
 from mcterm.learn.memory import CUT_OFF, STALLED
 from mcterm.learn.method import epsilon_at
-from mcterm.referee.values import Discount, backup, policy_values
+from mcterm.referee.values import Discount, policy_values
 from tests.learn.reference import next_episode
 from tests.world.making import DOWN, LEFT, RIGHT, UP, maze
 
@@ -38,6 +38,7 @@ def test_epsilon_s_schedules(settings, epsilons):
     assert {at: epsilon_at(rules, at, False) for at in epsilons} == pytest.approx(epsilons)
 
 
+@pytest.mark.slow
 def test_the_schedule_is_followed_in_training():
     run = frozen(CROSS, [1, 0, 0, 0], epsilon=0.8, epsilon_schedule="stepped",
                  epsilon_episodes=20_000, epsilon_factor=0.5)  # fmt: skip
@@ -45,6 +46,7 @@ def test_the_schedule_is_followed_in_training():
     assert np.diff([0, *strays]) / 20_000 == pytest.approx([0.6, 0.3, 0.15], abs=0.015)
 
 
+@pytest.mark.slow
 def test_ties_are_broken_evenly_among_the_best_actions_only():
     # Every return is -1, so the three best actions stay level.
     run = frozen(CROSS, [-1, -2, -1, -1], epsilon=0.2).train(episodes=60_000)
@@ -53,17 +55,20 @@ def test_ties_are_broken_evenly_among_the_best_actions_only():
     assert run.policy[1, 1] == UP
 
 
+@pytest.mark.slow
 def test_several_starts_are_used_evenly():
     run = frozen(maze("SG# ### #GS"), [0, 1, 0, 0]).train(episodes=20_000)
     assert run.visits[0, 0, RIGHT] / 20_000 == pytest.approx(0.5, abs=0.015)
 
 
+@pytest.mark.slow
 def test_slips_come_as_often_as_the_table_says():
     run = frozen(maze("#G# HS. ###"), [1, 0, 0, 0], slip=0.3, step_limit=1, epsilon=0)
     totals = run.train(episodes=50_000).learner.totals
     assert [totals.wins, totals.cutoffs] == pytest.approx([35_000, 7500], abs=450)
 
 
+@pytest.mark.slow
 def test_exploring_starts_open_with_every_pair_evenly():
     run = textbook("dyna", starts="exploring", step_limit=1).train(episodes=400_000)
     away_from_the_start = np.delete(run.learner.counts, run.task.world.table.starts, axis=0)
@@ -119,12 +124,13 @@ def test_any_array_can_be_the_first_q():
         textbook("dyna", initial_q=np.zeros((9, 6, 4)))
 
 
+@pytest.mark.slow
 def test_fixed_epsilon_learns_the_best_epsilon_soft_policy_s_values_and_off_policy_learns_q_star():
     corridor = maze("S..G")
     on_policy = textbook(corridor, epsilon=0.5).train(episodes=300_000)
     table = on_policy.task.world.table
     soft = 0.5 * np.eye(4)[[RIGHT]] + 0.5 / 4
-    soft_q = backup(table, policy_values(table, soft, Discount(0.99)), 0.99)
+    soft_q = table.backup(policy_values(table, soft, Discount(0.99)), 0.99)
     assert on_policy.learner.q == pytest.approx(soft_q, abs=0.08)
     assert abs(soft_q - on_policy.task.exact_q()).max() > 2
 
@@ -133,6 +139,7 @@ def test_fixed_epsilon_learns_the_best_epsilon_soft_policy_s_values_and_off_poli
         assert off_policy.learner.q == pytest.approx(on_policy.task.exact_q(), abs=0.02)
 
 
+@pytest.mark.slow
 def test_on_the_cliff_sarsa_keeps_away_from_the_edge_that_q_learning_walks():
     q_learning, sarsa = (
         textbook("cliff", update=update, step_size_end=0.005).train(episodes=20_000)
@@ -144,11 +151,13 @@ def test_on_the_cliff_sarsa_keeps_away_from_the_edge_that_q_learning_walks():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_weighted_importance_sampling_gets_going_from_a_hopeful_q_of_zero(seed):
     run = mcterm.open_run("rooms", importance="weighted", seed=seed)
     assert run.train(steps=10**7, until_optimal=True).stop == "optimal"
 
 
+@pytest.mark.slow
 def test_ordinary_importance_sampling_learns_where_only_the_goal_pays():
     run = mcterm.open_run("open4", importance="ordinary", step_reward=0, epsilon=0.3)
     assert run.train(steps=10**7, until_optimal=True).stop == "optimal"

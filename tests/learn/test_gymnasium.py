@@ -21,17 +21,20 @@ def real_returns(name, act, episodes, **options):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_blackjack_ends_within_a_thousandth_of_the_optimal_return(seed):
     run = mcterm.train("Blackjack-v1", seed=seed)
     assert run.showing().mean_return == pytest.approx(-0.04311, abs=0.001)
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_slippery_frozen_lake_8x8_ends_within_two_per_cent(seed):
     run = mcterm.train("FrozenLake8x8-v1", seed=seed)
     assert run.showing().mean_return == pytest.approx(0.414640, rel=0.02)
 
 
+@pytest.mark.slow
 def test_the_policy_wins_as_often_on_the_real_frozen_lake():
     policy = mcterm.train("FrozenLake-v1").policy.ravel().tolist()
     assert real_returns("FrozenLake-v1", policy.__getitem__, 500).mean() == pytest.approx(
@@ -45,6 +48,7 @@ def test_the_policy_walks_the_real_cliff():
 
 
 @pytest.mark.parametrize("options", [{}, {"is_rainy": True}])
+@pytest.mark.slow
 def test_the_policy_drives_the_real_taxi(options):
     run = mcterm.train(TAXI, env_options=options)
     assert run.stop == "optimal"
@@ -53,6 +57,7 @@ def test_the_policy_drives_the_real_taxi(options):
     assert returns.mean() == pytest.approx(run.task.referee.best.mean_return, abs=4 * error)
 
 
+@pytest.mark.slow
 def test_cart_pole_lasts_five_times_as_long_as_at_random():
     run = mcterm.train("CartPole-v1", steps=150_000)
     tried = run.evaluate()

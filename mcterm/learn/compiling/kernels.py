@@ -6,6 +6,7 @@ finishes even if this process does not, so that the next launch finds the code i
 
 import atexit
 import hashlib
+import math
 import os
 import pickle
 import platform
@@ -29,6 +30,8 @@ from mcterm.learn.compiling.plain import as_plain
 
 # A job that is over sooner than this is quicker without importing Numba.
 PLAIN_SECONDS = 0.3
+# The code of other versions is removed once it has lain unused this long.
+UNUSED_SECONDS = 30 * 24 * 3600
 _PACKAGE = Path(__file__).parents[2]
 
 
@@ -47,6 +50,10 @@ class Kernel:
     def is_compiled(self) -> bool:
         return self._compiled is not None
 
+    @property
+    def is_compiling(self) -> bool:
+        return self._compiler is not None and self._compiled is None
+
     def __call__(self, *arguments: Any) -> Any:
         """While it is not compiled, keep each call short, since the switch comes between calls."""
         if self._compiled:
@@ -56,25 +63,23 @@ class Kernel:
         result = function(constant, *map(as_plain, arguments))
         self._plain_seconds += time.thread_time() - began
         if self._plain_seconds > PLAIN_SECONDS:
-            self.compile(wait=False)
+            self.compile(0.0)
         return result
 
-    def compile(self, *, wait: bool = True) -> None:
-        """Load the code from the cache, or have it compiled."""
-        if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0" or not self._lock.acquire(wait):
+    def compile(self, patience: float = math.inf) -> None:
+        """Load the code from the cache, or have it compiled and wait that many seconds for it."""
+        if self._compiled or os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
             return
-        try:
-            while not self._compiled:
+        deadline = time.monotonic() + patience
+        while True:
+            with self._lock:
                 self._advance()
-                if not wait:
-                    return
-                if self._compiler:
-                    self._compiler.wait()
-        finally:
-            self._lock.release()
+            if self._compiled or time.monotonic() >= deadline:
+                return
+            time.sleep(0.02)
 
     def _advance(self) -> None:
-        if self._compiler and self._compiler.poll() is None:
+        if self._compiled or (self._compiler and self._compiler.poll() is None):
             return
         if self._folder is None:
             name = _digest(pickle.dumps(self._job[:1]), repr(self._job[1:]).encode())
@@ -149,6 +154,10 @@ def _cache_folder() -> Path:
     folder = Path(root, "compiled", version)
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
+        os.utime(folder)
+        for other in folder.parent.iterdir():
+            if time.time() - other.stat().st_mtime > UNUSED_SECONDS:
+                shutil.rmtree(other, ignore_errors=True)
         if os.access(folder, os.W_OK):
             return folder
     folder = Path(tempfile.mkdtemp(prefix="mcterm-"))
