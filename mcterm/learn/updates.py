@@ -91,8 +91,12 @@ def learn_from_returns(
         mark_counted_visits(memory, episode, method.visits)
     sampled, total, final = 0.0, 0.0, final_reward(hyper, episode)
     usable_moves = moves_with_returns(method, hyper, episode.robot)
+    carried = 0.0, 0.0
     for move in range(episode.robot.length - 1, -1, -1):
-        sampled, final = step_back(method, hyper, episode, move, sampled, final)
+        if method.discounts and not (method.has_final_gamma or method.only_rises):
+            sampled, carried = step_back_sooner(hyper, episode.rewards[at(move)], sampled, carried)
+        else:
+            sampled, final = step_back(method, hyper, episode, move, sampled, final)
         total += episode.rewards[at(move)]
         pair = episode.pairs[at(move)]
         before = memory.q[pair]
@@ -121,6 +125,18 @@ def step_back(
         later += (hyper.final_gamma - hyper.gamma) * final
         final *= hyper.final_gamma
     return episode.rewards[at(move)] + later, final
+
+
+@inlined
+def step_back_sooner(
+    hyper: Hyperparameters, reward: float, later: float, carried: tuple[float, float]
+) -> tuple[float, tuple[float, float]]:
+    """The same, as Gₜ = Rₜ₊₁ + γRₜ₊₂ + γ²Gₜ₊₂, so that the processor need not wait for Gₜ₊₁.
+
+    `carried` is Rₜ₊₂ and Gₜ₊₂. It rounds differently, which a best return would mistake for a gain.
+    """
+    gamma = hyper.gamma
+    return reward + gamma * carried[0] + gamma * gamma * carried[1], (reward, later)
 
 
 @inlined

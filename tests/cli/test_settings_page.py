@@ -25,7 +25,7 @@ def page():
         rows = [f"## {group.title()}\n", "| Flag | Default | Accepts | Meaning |", "|---" * 4 + "|"]
         for name in names:
             spec, default = SPECS[name], spelled(defaults[name])
-            flag = f"`--{dashed(name)}`" + " †" * spec.restarts
+            flag = f"`--{dashed(name)}`" + (" †" if spec.restarts else "")
             rows.append(f"| {flag} | {default} | {spec.accepts} | {spec.help} |")
         parts.append("\n".join(rows))
     rows = ["## Presets\n", "| Preset | What it sets |", "|---|---|"]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from math import prod
 from statistics import fmean
 
+import gymnasium as gym
 import numpy as np
 
 from mcterm.learn.memory import TERMINATED
@@ -92,6 +93,20 @@ class Reference:
                 future = self.q[played.states[time + 1]].max()
             target = played.rewards[time] + self.settings.gamma * future
             self.q[pair] += self.step_size() * (target - self.q[pair])
+
+
+class Hidden(gym.Env):
+    """An environment with its table out of sight."""
+
+    def __init__(self, env):
+        self.env = env
+        self.action_space, self.observation_space = env.action_space, env.observation_space
+
+    def reset(self, **options):
+        return self.env.reset(**options)
+
+    def step(self, action):
+        return self.env.step(action)
 
 
 def next_episode(run):

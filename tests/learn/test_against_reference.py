@@ -1,11 +1,12 @@
 """The compiled learner and a plain one, given the same episodes, come to the same Q."""
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
 import mcterm
 from mcterm.learn.memory import CUT_OFF, TERMINATED
-from tests.learn.reference import Reference, next_episode
+from tests.learn.reference import Hidden, Reference, next_episode
 from tests.world.making import maze, outcomes
 
 MAZE = maze("S.~. .#C. H..G")
@@ -59,8 +60,9 @@ def assert_follows_the_rules(played, table, penalty=0):
     assert (played.ending == TERMINATED) == (played.states[-1] >= table.states)
 
 
-def test_auto_s_q_is_the_best_return_that_it_sampled():
-    run = mcterm.open_run("mud")
+@pytest.mark.slow
+def test_with_frontier_starts_q_is_the_best_return_that_was_sampled():
+    run = mcterm.open_run("mud", starts="frontier")
     reference = Reference(run.task.settings, run.learner.q)
     for _ in range(2000):
         played = next_episode(run)
@@ -72,8 +74,10 @@ def test_auto_s_q_is_the_best_return_that_it_sampled():
 
 @pytest.mark.parametrize("update", ["average", "q-learning", "sarsa"])
 def test_a_stepped_environment_is_learned_by_the_same_rules(update):
-    options = {"maze": "open4", "max_episode_steps": 10_000 if update == "sarsa" else 15}
-    run = mcterm.open_run("mcterm.env:Maze-v0", env_options=options, update=update, epsilon=0.4)
+    env = gym.make(
+        "mcterm.env:Maze-v0", maze="open4", max_episode_steps=10_000 if update == "sarsa" else 15
+    )
+    run = mcterm.open_run(Hidden(env), update=update, epsilon=0.4)
     reference = Reference(run.task.settings, np.zeros((15, 4)))
     for _ in range(100):
         reference.learn(next_episode(run))

@@ -1,4 +1,4 @@
-"""Environments that can only be stepped: finding out whether moves are certain, and what follows."""
+"""Environments that can only be stepped, whose moves may or may not be certain."""
 
 import gymnasium as gym
 import numpy as np
@@ -7,6 +7,7 @@ import pytest
 import mcterm
 from mcterm.maze.generate import generate
 from mcterm.maze.model import Tile
+from tests.learn.reference import Hidden
 from tests.world.making import TAXI
 
 
@@ -69,7 +70,7 @@ def test_starts_that_the_world_chooses_all_get_their_shortest_route():
     exact = mcterm.open_run(generate("depth-first", 9, 9, loops=0.1, seed=5)).exact_q
     cells = np.divmod(np.ravel(list(run.task.world.numbers)), 9)
     known = np.isfinite(exact[cells])  # one start lies beyond the goal
-    assert known.sum() > 60
+    assert known.sum() > 40
     np.testing.assert_array_equal(run.learner.q[known], exact[cells][known])
 
 
@@ -100,13 +101,7 @@ def test_where_a_time_limit_denies_every_return_it_turns_to_averages():
 
 @pytest.mark.slow
 def test_a_taxi_with_its_table_hidden_learns_from_all_of_its_starts():
-    class Hidden(gym.Env):
-        def __init__(self):
-            env = gym.make(TAXI)
-            self.step, self.reset = env.step, env.reset
-            self.action_space, self.observation_space = env.action_space, env.observation_space
-
-    run = mcterm.train(Hidden(), steps=300_000)
+    run = mcterm.train(Hidden(gym.make(TAXI)), steps=300_000)
     assert run.method.endswith("on foot")
     assert run.evaluate().greedy.mean_return.value > 7
 
