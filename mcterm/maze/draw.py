@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.maze.labels import labels
-from mcterm.maze.model import ARROWS, MOVES, Cell, Maze, Tile, wall_lines
+from mcterm.maze.model import ARROWS, DOWN, LEFT, MOVES, RIGHT, UP, Cell, Maze, Tile, wall_lines
 
 Canvas = NDArray[np.uint32]
 
@@ -37,11 +37,29 @@ def draw(
 
     if maze.walls is not None:
         strokes = ("+" * 16, "-", "|") if ascii_only else (BOX_POSTS, "─", "│")
-        return canvas_text(thin_canvas(cells, maze.walls, *strokes))
-    # One character and a space look about square.
-    canvas = np.pad(centred(cells, 1), ((0, 0), (0, 0), (0, 1)), constant_values=ord(" "))
-    canvas[cells == solid] = ord(solid)
-    return canvas_text(canvas.reshape(maze.rows, -1))
+        canvas = thin_canvas(cells, maze.walls, *strokes)
+    else:
+        # One character and a space look about square.
+        canvas = np.pad(centred(cells, 1), ((0, 0), (0, 0), (0, 1)), constant_values=ord(" "))
+        canvas[cells == solid] = ord(solid)
+    canvas = canvas.reshape(len(canvas), -1)
+    return canvas_text(_with_wind(maze, canvas, arrows) if maze.is_windy else canvas)
+
+
+def _with_wind(maze: Maze, canvas: Canvas, arrows: str) -> Canvas:
+    """Each column's wind goes below it, and each row's to its right."""
+    (height, width), frame = canvas.shape, int(maze.walls is not None)
+    pitch = (width - frame) // maze.cols
+    canvas = np.pad(canvas, ((0, 2 if maze.wind_up else 0), (0, 3)), constant_values=ord(" "))
+    for col, wind in enumerate(maze.wind_up):
+        if wind:
+            words = f"{arrows[UP if wind > 0 else DOWN]}{abs(wind)}"
+            canvas[height:, col * pitch + frame + (pitch - 2) // 2] = code_points(words)
+    for row, wind in enumerate(maze.wind_right):
+        if wind:
+            words = f"{arrows[RIGHT if wind > 0 else LEFT]}{abs(wind)}"
+            canvas[row * (1 + frame) + frame, -2:] = code_points(words)
+    return canvas
 
 
 def centred(cells: NDArray[np.str_], least: int) -> Canvas:

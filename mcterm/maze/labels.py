@@ -31,12 +31,16 @@ def tile_label(tile: Tile, number: float) -> str:
 
 def jump_letters(maze: Maze) -> dict[Cell, str]:
     """A capital for each jump while letters last, and its small letter where it lands on floor."""
-    spare = (letter for letter in LETTERS if letter not in maze.key_letters)
+    spare = [letter for letter in LETTERS if letter not in maze.key_letters]
     letters: dict[Cell, str] = {}
-    for (cell, jump), letter in zip(maze.jumps.items(), spare, strict=False):
+    for cell in sorted(maze.jumps, key=lambda cell: cell not in maze.jump_names):
+        if not spare:
+            break
+        wanted = maze.jump_names.get(cell, "").lower()
+        letter = spare.pop(spare.index(wanted) if wanted in spare else 0)
         letters[cell] = letter.upper()
-        if maze.tiles[jump.to] == Tile.FLOOR:
-            letters.setdefault(jump.to, letter)
+        if maze.tiles[landing := maze.jumps[cell].to] == Tile.FLOOR:
+            letters.setdefault(landing, letter)
     return letters
 
 

@@ -55,6 +55,8 @@ class Maze:
     wind_up: tuple[int, ...] = ()
     wind_right: tuple[int, ...] = ()
     racetrack: tuple[int, ...] = ()  # the MOVES that a car may drive along; empty for a robot
+    # The letters that its file gave to jumps, which are kept where they are still free.
+    jump_names: Mapping[Cell, str] = field(default_factory=dict)
     # The line of the file that gave each row and each named rule, for messages.
     lines: Mapping[int | str, int] = field(default_factory=dict)
 

@@ -115,7 +115,8 @@ class Referee:
     """Knows the exact answer. Nothing that it works out reaches a Q-value or an action."""
 
     def __init__(self, table: Table, discount: Discount, *, every_state: bool = False) -> None:
-        """With `every_state`, a policy for random moves must be good from all of them."""
+        """With `every_state`, a policy must be good from all of them, if moves are random or
+        there is nothing to win."""
         self.table, self.discount, self._every_state = table, discount, every_state
         self.policy = optimal_policy(table, discount)
         self.best = Showing(table, discount, 0, self.policy.item, lambda: self.policy)
@@ -171,12 +172,13 @@ class Referee:
         got, want = showing.returns[fair], self.best.returns[fair]
         if not fair.any():
             return self.best.success > 0
-        if self.table.deterministic:
-            return _is_within(got, want, TIE)
-        chance = self.table.start_chance[fair]
-        if not _is_within(got @ chance, want @ chance, TOLERANCE):
+        is_certain, chance = self.table.deterministic, self.table.start_chance[fair]
+        if not is_certain:
+            got, want = got @ chance, want @ chance
+        if not _is_within(got, want, TIE if is_certain else TOLERANCE):
             return False
-        if not self._every_state:
+        # A route to a win says all that matters. A task that never ends has no such route.
+        if not self._every_state or (is_certain and (self.table.wins or self.discount.gamma == 0)):
             return True
         return _is_within(showing.values + self._rounding, self.values, TOLERANCE)
 

@@ -51,6 +51,8 @@ def test_one_file_is_a_whole_task():
         " S    B    a    +1",
         " >   (-3)  A   -0.5",
         " b   ##### ~    G",
+        "      ^         v",
+        "      1         2",
     ]
 
 
@@ -170,6 +172,15 @@ def test_any_edits_can_be_saved_and_undone(thin, changes):
     for maze in seen[-2::-1]:
         assert history.undo()
         assert history.maze == maze
+
+
+def test_a_jump_keeps_the_letter_that_it_was_given():
+    assert maze_text(read("; jump: Q to q/SQqG")).endswith("; jump: Q to q\nSQqG\n")
+
+
+def test_a_picture_shows_the_wind_beside_the_grid():
+    maze = read("; wind_up: 0 2 -1/; wind_right: -1 0/S../..G")
+    assert draw(maze).splitlines() == ["S · ·  ←1", "· · G", "  ↑ ↓", "  2 1"]
 
 
 def test_there_can_be_more_jumps_than_letters():

@@ -123,6 +123,9 @@ def test_a_task_that_never_ends_is_judged_by_its_return():
     assert passes(referee, referee.policy)
     assert not passes(referee, np.full(25, UP))
     assert not referee.gives_up
+    right_from_the_start = np.where(made.place == 0, RIGHT, UP)
+    assert passes(referee, right_from_the_start)
+    assert not passes(Referee(made.table, Discount(0.9), every_state=True), right_from_the_start)
 
 
 def test_where_a_trap_cannot_be_avoided_the_chance_of_winning_decides():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mcterm.errors import McTermError
+from mcterm.maze.labels import labels
 from mcterm.maze.mechanics import describe
 from mcterm.maze.mechanics.racetrack import NAMES
 from mcterm.maze.model import Tile
@@ -71,6 +72,10 @@ def test_the_heatmap_and_the_maze_follow_the_keys_in_hand():
     np.testing.assert_equal(world.by_cell(by_state, 0), [[np.nan, 0, np.nan, np.nan]])
     np.testing.assert_equal(world.by_cell(by_state, 1), [[1, 1, 1, np.nan]])
     assert world.maze_in(1) == ruled(".S.G")
+
+
+def test_taking_a_key_does_not_rename_a_jump():
+    assert labels(maze_world(ruled("; jump: 0,4 to 0,1/aSAGJ")).maze_in(1))[0, 4] == "B"
 
 
 def test_a_fall_keeps_the_keys():

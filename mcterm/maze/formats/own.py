@@ -162,9 +162,10 @@ def with_rules(
                 tiles[each], jumps[each] = Tile.JUMP, Jump(landing, reward)
         except McTermError as error:
             raise McTermError(f"line {line}: {error}") from None
+    names = {} if labels is None else {cell: str(labels[cell]) for cell in jumps}
     return Maze(
         tiles, walls, comments.title, tuple(comments.remarks), comments.settings,
-        " ".join(comments.about), numbers, jumps, **comments.rules, lines=where,
+        " ".join(comments.about), numbers, jumps, **comments.rules, jump_names=names, lines=where,
     )  # fmt: skip
 
 

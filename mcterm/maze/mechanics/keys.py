@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
+from mcterm.maze.labels import jump_letters
 from mcterm.maze.mechanics.moves import Axis, Moves
 from mcterm.maze.model import Maze
 from mcterm.maze.tiles import LETTERS, Tile
@@ -23,7 +24,8 @@ class KeysInHand(Axis):
 
     def maze_at(self, maze: Maze, value: int) -> Maze:
         is_gone = (_bits(maze, Tile.KEY) | _bits(maze, Tile.DOOR)) & value > 0
-        return replace(maze, tiles=np.where(is_gone, np.uint8(Tile.FLOOR), maze.tiles))
+        tiles = np.where(is_gone, np.uint8(Tile.FLOOR), maze.tiles)
+        return replace(maze, tiles=tiles, jump_names=jump_letters(maze))
 
 
 def applies(maze: Maze) -> bool:
