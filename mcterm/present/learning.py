@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 # The shares of the width that go to the start of a run, and to what followed its latest change.
 _FIRST_WEIGHT, _LATEST_WEIGHT = 2.0, 3.0
-# What came after the answer was found takes at most this much of a stretch.
-_SOLVED_SHARE = 0.25
+# The most of a stretch that goes to the search for a first route, and to what followed the answer.
+_SEARCH_SHARE, _SOLVED_SHARE = 0.3, 0.35
 _MOST_STRETCHES = 4
 # A policy that nearly never ends has a huge cost, so the scale stops at about 30 times the optimum.
 _FURTHEST = 6
@@ -26,7 +26,8 @@ class Learning(NamedTuple):
     steps: "Floats"
     episodes: "Floats"  # the mean of those from the start; in moves, only of those that won
     greedy: "Floats"
-    success: "Floats | None"  # None unless an episode can fail
+    lost: "Floats"  # 1 where no episode reached a goal, or else 0
+    success: "Floats | None"  # None unless the robot can die
     best: float | None
     changes: tuple[int, ...]
     solved: tuple[float, ...]  # when, in each stretch between changes that ended optimal
@@ -55,14 +56,17 @@ def learning(snapshot: "Snapshot") -> Learning:
         episodes, greedy = rows["won_length"], rows["greedy_steps"]
         best = (optimum and optimum.steps) or np.nan
     # Where moves are random few episodes may begin at the start, so the referee's rate is used.
-    success = rows["greedy_success" if table and not table.deterministic else "success"]
-    can_fail = _can_die(snapshot) or (rows["success"] == 0).any()
+    success = rows["success"]
+    if table and not table.deterministic:
+        success = np.where(np.isnan(rows["greedy_success"]), success, rows["greedy_success"])
+    can_fail = _can_die(snapshot) or (table is None and snapshot.totals.wins > 0)
     changes = tuple(change.steps for change in snapshot.changes)
     return Learning(
         in_moves,
         rows["steps"],
         np.where(np.isfinite(episodes), episodes, np.nan),
         np.where(np.isfinite(greedy), greedy, np.nan),
+        np.where(np.isnan(rows["length"]), np.nan, np.isnan(rows["won_length"])),
         success if can_fail and not np.isnan(success).all() else None,
         best if np.isfinite(best) else None,
         changes,
@@ -101,12 +105,7 @@ class TimeScale:
             first, last = (since[0], since[-1]) if len(since) else (1.0, 1.0)
             last = end - begin if end < np.inf else first * 2 ** np.ceil(np.log2(last / first))
             last = max(last, first * (2 if end < np.inf else 16))
-            logs, shares = np.log([first, last]), np.array([0.0, 1.0])
-            solved = [[at - begin for at in run.solved if begin < at <= end] for run in runs]
-            if all(solved):
-                knee = np.log(max(2 * first, *(each[-1] for each in solved)))
-                if np.interp(knee, logs, shares) < 1 - _SOLVED_SHARE:
-                    logs, shares = np.insert(logs, 1, knee), np.insert(shares, 1, 1 - _SOLVED_SHARE)
+            logs, shares = _knots(runs, begin, end, first, last)
             self._knots.append((logs, np.interp(shares, (0, 1), edges[index : index + 2])))
 
     def __call__(self, steps: "Floats | Sequence[float]") -> "Floats":
@@ -116,6 +115,24 @@ class TimeScale:
             own = stretch == index
             shares[own] = np.interp(np.log(np.maximum(steps[own] - begin, 1)), *knots)
         return shares
+
+
+def _knots(
+    runs: Sequence[Learning], begin: float, end: float, first: float, last: float
+) -> tuple[list[float], list[float]]:
+    """Logarithms of the steps since `begin`, and their shares. The part that has a descent in it
+    is widened, at the cost of the search before it and of all that came after."""
+    logs, shares = [np.log(first), np.log(last)], [0.0, 1.0]
+    found = [at for run in runs for at in run.steps[~np.isnan(run.greedy)] if begin < at <= end]
+    solved = [[at for at in run.solved if begin < at <= end] for run in runs]
+    if found and first < min(found) - begin < last:
+        knee = np.log(min(found) - begin)
+        shares.insert(1, min(np.interp(knee, logs, shares), _SEARCH_SHARE))
+        logs.insert(1, knee)
+    if all(solved) and logs[-2] < (knee := np.log(max(map(max, solved)) - begin)) < logs[-1]:
+        shares.insert(-1, max(np.interp(knee, logs, shares), 1 - _SOLVED_SHARE))
+        logs.insert(-1, knee)
+    return logs, shares
 
 
 class ValueScale:

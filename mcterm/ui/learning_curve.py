@@ -107,8 +107,19 @@ class LearningCurve(Plot):
             lines = [] if has_bars else [(run.episodes, f"{style}-dim" if has_greedy else style)]
             for values, ink in (*lines, (run.greedy, style if is_race else "greedy")):
                 across = time(run.steps) * (2 * columns - 1)
+                if first.in_moves and values is run.greedy and has_greedy:
+                    across, values = _stairs(across, values)
                 for row, column, char in braille(across, down(values), rows, columns):
                     put(row, column, char, ink)
+
+        if first.in_moves:
+            # An episode that never arrives has no length to show, so it is marked above them all.
+            for row, (run, style) in enumerate(zip(self._runs, _RUN_STYLES, strict=False)):
+                lost = np.flatnonzero(_by_column(time(run.steps), run.lost, columns) > 0)
+                for column in lost if row < rows - 1 else ():
+                    put(row, column, "×", style if is_race else "lost")
+                if len(lost):
+                    labels[row] = "lost", style if is_race else "lost"
 
         # The latest marks are named first, and the rest where there is still room.
         taken: set[int] = set()
@@ -154,6 +165,12 @@ class LearningCurve(Plot):
             for mark, name, style in entries
             for part in ((mark, style), (f" {name}{gap}", "faint"))
         ]
+
+
+def _stairs(across: Floats, moves: Floats) -> tuple[Floats, Floats]:
+    """A route keeps its length until it changes. Having none is worst, and so lies at the top."""
+    first = max(0, int(np.isnan(moves).argmin()) - 1)
+    return across[first:].repeat(2)[1:], np.nan_to_num(moves[first:], nan=np.inf).repeat(2)[:-1]
 
 
 def _best_label(best: float) -> str:

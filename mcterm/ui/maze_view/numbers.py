@@ -14,7 +14,7 @@ def cell_numbers(values: NDArray[Any], scale: tuple[float, float], width: int) -
     known = values[np.isfinite(values)]
     size = max(abs(scale[0]), abs(scale[1]))
     decimals = 3 if size <= 2 else 2 if size <= 15 else 1 if size <= 150 else 0
-    if (known == known.round()).all():
+    if (known == known.round()).all() or (size > 15 and width < 5):
         decimals = 0
     return [short_number(value, width, decimals) for value in values.round(6).tolist()]
 
