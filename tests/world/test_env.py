@@ -1,4 +1,6 @@
+import re
 import warnings
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -188,3 +190,10 @@ def test_it_can_be_vectorised_and_its_frames_collected():
     env.reset()
     env.step(RIGHT)
     assert len(env.render()) == 2
+
+
+def test_the_examples_in_the_manual_run():
+    page, names = (Path(__file__).parents[2] / "docs/gymnasium.md").read_text("utf-8"), {}
+    for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(re.sub(r"(?m)^(\S.*?) +# = (.*)$", r"assert (\1) == (\2), \1", block), names)
+    assert len(names["V"]) == 3 * 4 + 1

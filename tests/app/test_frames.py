@@ -1,0 +1,25 @@
+import pytest
+
+from tests.app.user import opened
+from tests.world.making import TAXI
+
+pytestmark = pytest.mark.slow
+
+
+async def test_the_taxi_drives_in_its_own_frames():
+    async with opened(TAXI) as user:
+        await user.press("e")
+        await user.waits_for("|R: | : :G|")
+        await user.waits_for("episode 1: 2 moves")
+        await user.press("E")
+        await user.waits_for("▀")
+        await user.press("escape")
+        await user.waits_until(lambda: "episode 1:" not in user.sees)
+
+
+async def test_a_grid_replays_on_its_map_and_offers_its_frames():
+    async with opened("FrozenLake-v1", starts="start") as user:
+        await user.press("e")
+        assert "FHFH" not in user.sees
+        await user.press("E")
+        await user.waits_for("HFFG")
