@@ -81,7 +81,7 @@ def test_ctrl_c_leaves_a_run_interrupted():
     [
         ("train", "dyna", {"start": "0,0"}, "start must be"),
         ("train", "dyna", {"goal": (0.5, 0)}, "goal must be"),
-        ("train", np.zeros((3, 3)), {}, "not ndarray"),
+        ("train", 3.5, {}, "not float"),
         ("predict", "dyna", {"episodes": "5"}, "episodes must be"),
         ("predict", "dyna", {"initial_q": np.zeros(4)}, "initial-q must be"),
         ("compare", "open4", {"jobs": 1.0}, "jobs must be"),

@@ -34,6 +34,12 @@ def _cause(patient: Patient) -> str:
             f"The optimal policy takes {figure(moves, 3)} moves on average, and episodes are cut "
             f"off after {patient.step_limit:,}."
         )
+    fall, typical = -float(table.reward.min()), abs(best.mean_return)
+    if not table.deterministic and fall > 1000 * typical > 0:
+        return (
+            f"One fall costs {figure(fall / typical, 2)} times the optimal return, so very rare "
+            "falls decide which move is best, and they are seldom sampled."
+        )
     if table.deterministic:
         return f"There are {table.states:,} states, and {patient.coverage:.0%} of pairs are tried."
     wrong = patient.task.referee.disagreements(patient.learner.policy)
