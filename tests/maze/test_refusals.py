@@ -44,6 +44,7 @@ def refusal(text, **options):
         ),
         ("WWWWW/WSCCW/WCWGW/WWWWW", "line 2, column 3", "floor=C", BLOCK),
         ("a.A.B", "line 1, column 1", "floor=a,start=A", "..S.G"),
+        ("S 0 0/0 X 0/0 0 1", "line 2, column 3", "wall=X,goal=1", "S../.#./..G"),
         ("S../.../..X", "line 3, column 3", "goal=X", "S../.../..G"),
     ],
 )

@@ -11,9 +11,9 @@ from mcterm.maze.load import SymbolsInDoubt, load_maze
 from mcterm.session.opening import editing, playing
 from mcterm.ui.app import McTermApp
 from mcterm.ui.maze_view import MazeView
-from mcterm.ui.messages import ReadAgain
 from mcterm.ui.symbols.chips import Chips
 from tests.app.user import User
+from tests.app.user import opened as opened_app
 from tests.maze.samples import picture
 from tests.maze.test_pictures import drawing, saved
 
@@ -108,7 +108,7 @@ async def test_escape_leaves_with_nothing_kept():
 async def test_a_reading_that_was_not_in_doubt_can_be_corrected_and_undone():
     async with opened("1 1 1 1 1\n1 2 0 3 1\n1 1 1 1 1\n") as user:
         await user.waits_until(lambda: user.workspace and user.session.views)
-        user.app.post_message(ReadAgain())
+        await user.press("L")
         await user.waits_for("Reading m.txt")
         await user.press("right right g right s enter")
         await user.waits_until(
@@ -136,7 +136,20 @@ async def test_arrays_and_pictures_are_shown():
     image.paste("blue", (28, 28, 38, 38))
     async with opened(saved(image), "a.png") as user:
         await user.waits_for("What does")
+        assert "▀" * 10 in "".join(line[:40] for line in user.sees.splitlines())
         meanings = {"blue": "f", "green": "s", "red": "g"}
         symbols = [s.text for s in user.app.screen.reading.symbols if not s.sure]
         await user.press(" ".join(meanings[symbol] for symbol in symbols) + " enter")
         assert await maze_opened(user) == picture(maze)
+
+
+async def test_from_the_home_screen_escape_goes_back():
+    Path("m.txt").write_text(GOLD)
+    async with opened_app(None) as user:
+        for keys in ("escape", "g f enter"):
+            await user.waits_for("Your files")
+            await user.press("t")
+            await user.type("m.txt")
+            await user.waits_for("What does E mean?")
+            await user.press(keys)
+        assert await maze_opened(user) == "#######/#S...G#/#######"

@@ -123,6 +123,9 @@ def contested(counts: Counts, meanings: Meanings) -> set[str]:
         doubts |= {s for s, tile in present.items() if s.isalpha() and tile in _HAZARDS}
     # The same letter large and small is often a door and its key.
     doubts |= {s for s in present if s in "AaBb" and s.swapcase() in counts}
+    if counts.keys() & set("#Xx") - meanings.keys() and counts.get("1", 0) <= 3:
+        # Beside another wall, a rare 1 may be an exit's payoff.
+        doubts |= present.keys() & {"1"}
     if "E" in strange:
         # Beside an exit, G is often gold.
         doubts |= present.keys() & set("Gg")

@@ -97,10 +97,11 @@ def look_up(canvas: NDArray[np.uint32], values: dict[str, int]) -> NDArray[np.ui
     return table[canvas]
 
 
-def census(canvas: NDArray[np.uint32]) -> dict[str, int]:
-    """How often each character occurs."""
-    counts = np.bincount(canvas.ravel())
-    return {chr(code): int(counts[code]) for code in np.flatnonzero(counts)}
+def ring(shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """The cells on the edge of a grid."""
+    edge = np.ones(shape, bool)
+    edge[1:-1, 1:-1] = False
+    return edge
 
 
 def first_true(mask: NDArray[np.bool_]) -> tuple[int, int]:

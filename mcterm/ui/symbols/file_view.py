@@ -60,7 +60,10 @@ class PictureView(PaletteWidget):
         from PIL import ImageOps
 
         room = max(1, self.size.width), max(1, 2 * self.size.height)
-        self._pixels = np.asarray(ImageOps.contain(self._image, room))
+        # Shrinking makes thin walls faint.
+        small = ImageOps.autocontrast(ImageOps.contain(self._image, room), preserve_tone=True)
+        self._pixels = np.asarray(small)
+        self.refresh()
 
     def render_line(self, y: int) -> Strip:
         pairs = self._pixels[2 * y : 2 * y + 2].transpose(1, 0, 2).tolist()

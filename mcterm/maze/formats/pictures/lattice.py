@@ -139,7 +139,7 @@ def _fits(axis: _Axis, pitch: float, wall: float, slack: float) -> bool:
 
 
 def _thin_pitch(axis: _Axis) -> float | None:
-    """The widest spacing of walls and corridors by turns that explains the edges."""
+    """The widest spacing of alternating walls and corridors that explains the edges."""
     span = axis.length + axis.wall
     for cells in range(2, int(span / (axis.wall + 0.9)) + 1):
         pitch = span / cells
@@ -160,7 +160,7 @@ def _thin(mask: Mask, down: _Axis, across: _Axis) -> Lattice | None:
     tall, wide = _thin_pitch(down), _thin_pitch(across)
     if not (tall and wide):
         return None
-    rows, cols = _turns(down, tall), _turns(across, wide)
+    rows, cols = _alternating(down, tall), _alternating(across, wide)
     samples = _look(mask, rows, cols)
     fill = samples.mean(axis=(1, 3), dtype=np.float32)
     fill[::2] = samples[::2].any(axis=1).mean(axis=2, dtype=np.float32)
@@ -181,8 +181,8 @@ def _thin(mask: Mask, down: _Axis, across: _Axis) -> Lattice | None:
     return Lattice(filled[1::2, 1::2], walls, rows.centres[1::2], cols.centres[1::2], *sizes)
 
 
-def _turns(axis: _Axis, pitch: float) -> _Bands:
-    """Walls and corridors by turns, from one side of the outer wall to the other."""
+def _alternating(axis: _Axis, pitch: float) -> _Bands:
+    """Alternating walls and corridors, from one side of the outer wall to the other."""
     cells, corridor = round((axis.length + axis.wall) / pitch), pitch - axis.wall
     centres = axis.first - axis.wall / 2 + np.arange(2 * cells + 1) * pitch / 2
     centres[0] = axis.first - min(axis.rims[0], axis.wall) / 2

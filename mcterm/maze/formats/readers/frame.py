@@ -28,7 +28,6 @@ def _box_stroke(char: str) -> int:
 STROKES = {char: _box_stroke(char) for char in map(chr, range(0x2500, 0x2580))}
 STROKES |= {"-": DASH, "=": DASH, "|": BAR | DOWN}
 
-_BOX = "\u2500-\u257f"
 _BOX_DASHES = "─━═"
 _RULE = re.compile(rf"([o+.*·•#])(?:-+|=+)\1|[{_BOX_DASHES}]")
 _BARE_POSTS = re.compile(r"\s*o(?:[- ]{3}o)+")
@@ -39,7 +38,7 @@ _WORD = re.compile(r"[^\W\d_]{3}")
 
 @dataclass
 class Frame:
-    """Post lines and cell lines by turns or, if `half`, post lines alone."""
+    """Alternating post lines and cell lines or, if `half`, post lines alone."""
 
     lines: list[Line]
     canvas: NDArray[np.uint32]
@@ -74,7 +73,7 @@ def find_frame(lines: list[Line]) -> Frame | None:
     if not boxed and _is_picture_frame(body):
         return None
     if not half:
-        body = _by_turns(body, post, boxed)
+        body = _alternating(body, post, boxed)
     source.check_size(len(body) // 2, 0)
     canvas = source.canvas_of([line.text for line in body])
     marks = source.look_up(canvas, strokes)
@@ -140,7 +139,7 @@ def _is_picture_frame(lines: list[Line]) -> bool:
     return unbroken and len(inner) > 1 and all(text.lstrip().startswith("|") for text in inner)
 
 
-def _by_turns(lines: list[Line], post: str, boxed: bool) -> list[Line]:
+def _alternating(lines: list[Line], post: str, boxed: bool) -> list[Line]:
     """Restore lines that were blank for want of walls, and thin out cells several lines high."""
     turns = lines
     if not boxed:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.maze.formats import alphabet
+from mcterm.maze.formats import alphabet, source
 from mcterm.maze.formats.legend import Legend, Meanings
 from mcterm.maze.formats.readers.polarity import zero_may_be_wall
 from mcterm.maze.formats.readers.wall_bits import read_wall_bits
@@ -95,8 +95,7 @@ def _judge_border(grid: SymbolGrid, usual: Meanings) -> Meanings:
     """Lines that frame the grid are wall. A tile of ours that frames it may be serving as one."""
     if min(grid.index.shape) < 3:
         return usual
-    ring = np.ones(grid.index.shape, bool)
-    ring[1:-1, 1:-1] = False
+    ring = source.ring(grid.index.shape)
     border = SymbolGrid(grid.index[ring], grid.symbols).counts
     if "|" in border and border["|"] == grid.counts["|"]:
         return usual | {s: Tile.WALL for s in "|+-=" if border.get(s) == grid.counts.get(s)}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from mcterm.maze.formats import source
 from mcterm.maze.model import Cell, Tile
 
 Mask = NDArray[np.bool_]
@@ -20,8 +21,7 @@ def zero_may_be_wall(
     given = [(row, col) for row, col in ends if 0 <= row < rows and 0 <= col < cols]
     if any(zeros[cell] or ones[cell] for cell in given):
         return any(ones[cell] for cell in given)
-    ring = np.ones(tiles.shape, bool)
-    ring[1:-1, 1:-1] = False
+    ring = source.ring(tiles.shape)
     edge_zeros, edge_ones = np.count_nonzero(zeros[ring]), np.count_nonzero(ones[ring])
     is_mostly_ones = np.count_nonzero(ones) > 2 * np.count_nonzero(zeros)
     if edge_ones >= 9 * edge_zeros and not (edge_zeros > 2 and is_mostly_ones):

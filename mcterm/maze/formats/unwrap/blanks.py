@@ -75,7 +75,7 @@ def with_blank_edges(rows: list[Row], lines: list[Line]) -> list[Row]:
 
 
 def with_blank_rows(rows: list[Row], lines: list[Line]) -> list[Row]:
-    """Blank lines mean nothing, unless they part two mazes or may be a row of floor."""
+    """Blank lines mean nothing, unless they separate two mazes or may be a row of floor."""
     gaps = [(a, b) for a, b in pairwise(rows) if b.line.number > a.line.number + 1]
     if not gaps or len(gaps) == len(rows) - 1 > 1:
         return rows

@@ -30,7 +30,8 @@ def separator_of(sample: list[Line]) -> str:
     for char in sorted(",;\t", key=lambda char: -sum(head.count(char) for head, _ in heads)):
         if sum(weight for head, weight in heads if char in head) > half:
             return char
-    return " " * (sum(weight for head, weight in heads if _SPACED_NUMBERS.match(head)) > half)
+    spaced = sum(weight for head, weight in heads if _SPACED_NUMBERS.match(head))
+    return " " if spaced > half else ""
 
 
 class Cutter:
