@@ -30,7 +30,7 @@ def curve(snapshot: "Snapshot", name: str) -> Curve:
     task, rows, optimum = snapshot.task, snapshot.history, snapshot.optimum
     best = None
     if optimum and name == "length":
-        best = optimum.steps
+        best = optimum.mean_steps
     elif optimum and name.endswith("return"):
         best = optimum.mean_return
     values = rows[name] * (100 if name == "coverage" else 1)

@@ -38,7 +38,7 @@ def is_told_in_moves(snapshot: "Snapshot") -> bool:
     world, optimum = snapshot.task.world, snapshot.optimum
     if world.table is None or optimum is None:
         return world.map is not None and (world.table is not None or snapshot.totals.wins > 0)
-    is_lengthy = world.can_repeat and optimum.success > 0 and bool(optimum.steps)
+    is_lengthy = world.can_repeat and optimum.success > 0 and bool(optimum.mean_steps)
     return is_lengthy and (world.table.deterministic or not _can_die(snapshot))
 
 
@@ -54,12 +54,12 @@ def learning(snapshot: "Snapshot") -> Learning:
     episodes, greedy = rows["return"], rows["greedy_return"]
     if in_moves:
         episodes, greedy = rows["won_length"], rows["greedy_steps"]
-        best = (optimum and optimum.steps) or np.nan
+        best = (optimum and optimum.mean_steps) or np.nan
     # Where moves are random few episodes may begin at the start, so the referee's rate is used.
     success = rows["success"]
     if table and not table.deterministic:
         success = np.where(np.isnan(rows["greedy_success"]), success, rows["greedy_success"])
-    can_fail = _can_die(snapshot) or (table is None and snapshot.totals.wins > 0)
+    can_fail = _can_die(snapshot) or (table is None and not in_moves)
     changes = tuple(change.steps for change in snapshot.changes)
     return Learning(
         in_moves,

@@ -107,6 +107,11 @@ class Showing:
         """The route's moves, or the expected moves where they are random. None if it never wins."""
         if self._table.deterministic:
             return self.route.moves if self.route.won else None
+        return self.mean_steps
+
+    @property
+    def mean_steps(self) -> float | None:
+        """The expected moves over all the starts. None if it never wins, or may never end."""
         moves = float(self.moves @ self._table.start_chance)
         return moves if np.isfinite(moves) and self.success > 0 else None
 

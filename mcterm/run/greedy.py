@@ -35,7 +35,7 @@ def judge(task: Task, exact: ExactTask | None, learner: Learner, *, solve: bool 
         return Greedy(route, route.states if route.won else ())
     found = Greedy(route, (), showing.mean_return, is_optimal=exact.is_optimal(showing))
     if table.deterministic or table.states <= MEASURED_IN_FULL:
-        found = found._replace(steps=showing.steps or np.nan, success=showing.success)
+        found = found._replace(steps=showing.mean_steps or np.nan, success=showing.success)
     # Where moves slip, the route of a policy that is still lost says nothing.
     if exact.world.map and (found.is_optimal or route.won or table.deterministic):
         found = found._replace(path=showing.path)

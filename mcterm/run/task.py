@@ -28,7 +28,8 @@ SMALL_MAZE_CELLS = 100
 class Optimum(NamedTuple):
     """How the optimal policy does, with no time limit."""
 
-    steps: float | None  # its mean moves, or the shortest route if the rewards lead it elsewhere
+    steps: float | None  # of its route, or of the shortest if the rewards lead it elsewhere
+    mean_steps: float | None  # over all the starts
     mean_return: float
     success: float
     value_range: tuple[float, float]  # round bounds of its values, for a heatmap
@@ -181,7 +182,9 @@ class ExactTask(Task):
             referee = Referee(table, self.discount, every_state=bool(self.world.map and is_small))
             best, shift = referee.best, 0 if self.potential is None else self.potential
             bounds = steady_scale(referee.values - shift)
-            optimum = Optimum(best.steps or self.shortest, best.mean_return, best.success, bounds)
+            optimum = Optimum(
+                best.steps or self.shortest, best.mean_steps, best.mean_return, best.success, bounds
+            )
         except BaseException as error:  # whoever asks for the answer gets it
             self._solution[0].set_exception(error)
         else:

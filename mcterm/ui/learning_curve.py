@@ -115,7 +115,10 @@ class LearningCurve(Plot):
         if first.in_moves:
             # An episode that never arrives has no length to show, so it is marked above them all.
             for row, (run, style) in enumerate(zip(self._runs, _RUN_STYLES, strict=False)):
-                lost = np.flatnonzero(_by_column(time(run.steps), run.lost, columns) > 0)
+                share, won = (
+                    _by_column(time(run.steps), y, columns) for y in (run.lost, run.episodes)
+                )
+                lost = np.flatnonzero(share > np.where(np.isnan(won), 0, 0.5))
                 for column in lost if row < rows - 1 else ():
                     put(row, column, "×", style if is_race else "lost")
                 if len(lost):
@@ -157,7 +160,7 @@ class LearningCurve(Plot):
         ]
         if not entries:
             entries = [("▆" if first.in_moves else "⠒", "episodes", "data-dim")]
-            entries += [] if first.best is None else [("⠒", "greedy", "greedy")]
+            entries += [] if np.isnan(first.greedy).all() else [("⠒", "greedy", "greedy")]
         entries += [] if first.best is None else [("╌", "best", "best")]
         gap = " " if width < 32 else "  "
         return [

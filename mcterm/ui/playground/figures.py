@@ -34,7 +34,7 @@ def standing(snapshot: Snapshot) -> Rows:
     elif in_moves:
         rows += [
             ("greedy mean moves", (figure(snapshot.greedy_steps), style)),
-            ("optimal mean moves", figure(optimum.steps)),
+            ("optimal mean moves", figure(optimum.mean_steps)),
         ]
         return rows + _time_limit(snapshot)
     elif table.wins and not math.isnan(snapshot.success):
@@ -57,7 +57,9 @@ def _route(snapshot: Snapshot) -> str:
     route = snapshot.route
     if route is None or snapshot.has_no_idea:
         return "not yet"
-    return count(route.moves, "move") if route.won else "loops" if route.loops else "dies"
+    if route.won:
+        return count(route.moves, "move")
+    return "loops" if route.loops else "dies" if snapshot.exact else "fails"
 
 
 def _time_limit(snapshot: Snapshot) -> Rows:

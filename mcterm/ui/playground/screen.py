@@ -249,7 +249,7 @@ class Playground(LiveScreen):
 
     @work(group="evaluate", exclusive=True)
     async def action_evaluate(self, in_frames: bool = False) -> None:
-        self._tips.done.add("evaluate")
+        self._tips.done |= {"evaluate", "frames"}
         if isinstance(self.mode, Replay):
             self.action_back()
             return

@@ -8,7 +8,6 @@ from textual.containers import Vertical
 
 from mcterm.errors import printable
 from mcterm.present.charts import curve
-from mcterm.run.snapshot import Snapshot
 from mcterm.session.worker import View
 from mcterm.ui.learning_curve import LearningCurve
 from mcterm.ui.playground import figures
@@ -19,7 +18,7 @@ from mcterm.ui.text import Lines, facts
 # Where the panel is too short for both, a maze's sentence gives way to the figures after this long.
 _READING_SECONDS = 12
 _CURVE_LINES, _TALL_CURVE_LINES, _CHART_LINES, _INSPECTOR_LINES = 11, 15, 8, 7
-_FEWEST_COUNTERS = 2
+_FEWEST_COUNTERS, _MOST_WORD_LINES = 2, 14
 
 
 class SidePanel(Vertical):
@@ -30,7 +29,8 @@ class SidePanel(Vertical):
         self.inspector = Inspector()
         self._words, self._figures, self._curve = Lines(id="words"), Lines(), LearningCurve()
         self._charts = {name: Chart() for name in ("error", "coverage")}
-        self._opened_at = time.monotonic()
+        self._said: list[str] = []
+        self._reading_ends = 0.0
 
     def compose(self) -> ComposeResult:
         yield from (self._figures, self._words, self.inspector, self._curve)
@@ -38,7 +38,7 @@ class SidePanel(Vertical):
 
     @property
     def is_introducing(self) -> bool:
-        return time.monotonic() < self._opened_at + _READING_SECONDS
+        return time.monotonic() < self._reading_ends
 
     def show(self, view: View, rate: float, state: str, *, inspecting: bool, charts: bool) -> None:
         """`state` tells the robot's state from others in its cell. `charts` allows extra ones."""
@@ -52,13 +52,18 @@ class SidePanel(Vertical):
         rules = wrap(", ".join(rules_in_force(snapshot.task)), width)
         rows += [("", (line.ljust(width), "$text-warning")) for line in rules]
         counters = figures.progress(view, rate)
-        words = self._wrapped(snapshot, width)
+        notes = [printable(note) for note in snapshot.task.world.notes]
+        map = snapshot.task.world.map
+        texts = [*notes, printable(map.maze.about if map else "")]
+        if texts != self._said:
+            self._said, self._reading_ends = texts, time.monotonic() + _READING_SECONDS
+        words = _wrapped(texts, width, max(1, min(height - len(rows) - 1, _MOST_WORD_LINES)))
         if inspecting:
             rows, counters, words = rows[: 2 if height < 24 else None], [], []
         room = height - len(rows) - 1 - _CURVE_LINES
         is_crowded = room - len(words) - 1 < _FEWEST_COUNTERS + 1
-        if is_crowded and not self.is_introducing:
-            words = []
+        if is_crowded and not self.is_introducing and not inspecting:
+            words = _wrapped(notes, width, 2)  # which matter too much to go altogether
         room -= len(words) + 1 if words else 0
         counters = counters[: max(room, 0 if words else _FEWEST_COUNTERS)]
         if counters and room > len(counters) and rows:
@@ -78,8 +83,7 @@ class SidePanel(Vertical):
             if chart.display:
                 chart.show(curve(snapshot, name))
 
-    def _wrapped(self, snapshot: Snapshot, width: int) -> list[str]:
-        world = snapshot.task.world
-        texts = [*world.notes, world.map.maze.about if world.map else ""]
-        text = " ".join(f"{each[0].upper()}{each[1:].rstrip('.')}." for each in texts if each)
-        return wrap(printable(text), width, max_lines=12, placeholder="…")
+
+def _wrapped(texts: list[str], width: int, lines: int) -> list[str]:
+    sentences = (f"{text[0].upper()}{text[1:].rstrip('.')}." for text in texts if text)
+    return wrap(" ".join(sentences), width, max_lines=lines, placeholder="…")

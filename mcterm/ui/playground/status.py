@@ -14,6 +14,7 @@ _SECONDS_A_TIP = 12
 # What to try, with the action that makes each tip needless. Keys are between asterisks.
 TIPS = {
     "wall": "*click* the maze or press *w* to block its route; *v* starts a race",
+    "frames": "*E* shows its policy at work, as the environment itself draws it",
     "race": "*v* races it against another method",
     "goal": "*drag* the goal to move it; *z* undoes any edit",
     "evaluate": "*e* replays what it has learned, and judges it",
