@@ -1,4 +1,4 @@
-"""Steps a second, each timed turn about with plain Python on the same world."""
+"""Steps a second, each timed in turns with plain Python on the same world."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -15,9 +15,10 @@ from mcterm.run.run import Run
 from mcterm.world.table import Table
 
 MAZE = generate("depth-first", 16, 16, loops=0.1, seed=2027, thin=True)
-TEXTBOOK = {"preset": "textbook"}
+TEXTBOOK, FRONTIER = {"preset": "textbook"}, {"starts": "frontier"}
 CASES = {
-    "auto": (MAZE, {}, 600),
+    "on foot": (MAZE, {}, 300),
+    "frontier starts": (MAZE, FRONTIER, 600),
     "textbook": (MAZE, TEXTBOOK, 300),
     "classic": (MAZE, {"preset": "classic"}, 150),
     "every-visit": (MAZE, TEXTBOOK | {"visits": "every"}, 150),
@@ -33,7 +34,7 @@ CASES = {
     "textbook, slip 0.2": (MAZE, TEXTBOOK | {"slip": 0.2}, 150),
     "auto, guard": ("guard", {}, 150),
     "auto, Blackjack": ("Blackjack-v1", {}, 150),
-    "auto, 257×257": (generate("depth-first", 257, 257, loops=0.05, seed=2027), {}, 600),
+    "auto, 257×257": (generate("depth-first", 257, 257, loops=0.05, seed=2027), {}, 300),
 }
 TURNS, SECONDS = 5, 0.4
 
