@@ -45,8 +45,8 @@ def figures() -> Iterator[Figure]:
         yield name, _against_python(run.task.world.table, lambda run=run: _rate(run)), f"{target}×"
     table = mcterm.open_run(MAZE).task.world.table
     yield "prediction", _against_python(table, _prediction_rate), "150×"
-    for lanes, name in ((1, "one robot"), (4, "four at once")):
-        speed = _against_python(table, lambda lanes=lanes: ceiling(table, lanes))
+    for robots, name in ((1, "one robot"), (4, "four at once")):
+        speed = _against_python(table, lambda robots=robots: ceiling(table, robots))
         yield f"ceiling: no learning, {name}", speed, ""
     run = mcterm.train("CartPole-v1", seconds=SECONDS)
     share = median(_rate(run) / _bare_rate("CartPole-v1") for _ in range(2 * TURNS))

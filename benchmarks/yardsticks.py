@@ -12,25 +12,25 @@ from mcterm.world.table import Table
 
 def plain_python(table: Table, seconds: float) -> float:
     """Steps a second of first-visit ε-greedy Monte Carlo control, with dicts and lists."""
-    dice, actions, states = random.Random(0), range(table.actions), table.states
+    rng, actions, states = random.Random(0), range(table.actions), table.states
     after, paid, moves = table.next_state.tolist(), table.reward.tolist(), table.move.tolist()
     bounds = np.broadcast_to(table.chance.cumsum(axis=2), (states, *table.move.shape)).tolist()
     starts, start_bounds = table.starts.tolist(), table.start_chance.cumsum().tolist()
     is_certain = table.deterministic
     q, visits, steps, began = {}, {}, 0, time.perf_counter()
     while time.perf_counter() < began + seconds:
-        state = starts[bisect(start_bounds, dice.random() * start_bounds[-1])]
+        state = starts[bisect(start_bounds, rng.random() * start_bounds[-1])]
         pairs, rewards, first_at = [], [], {}
         while state < states and len(pairs) < 1000:
-            if dice.random() < 0.1:
-                move = action = dice.choice(actions)
+            if rng.random() < 0.1:
+                move = action = rng.choice(actions)
             else:
                 values = [q.get((state, action), 0.0) for action in actions]
                 top = max(values)
-                move = action = dice.choice([each for each in actions if values[each] == top])
+                move = action = rng.choice([each for each in actions if values[each] == top])
             if not is_certain:
                 ends = bounds[state][action]
-                move = moves[action][bisect(ends, dice.random() * ends[-1])]
+                move = moves[action][bisect(ends, rng.random() * ends[-1])]
             first_at.setdefault((state, action), len(pairs))
             pairs.append((state, action))
             rewards.append(paid[state][move])
@@ -46,12 +46,12 @@ def plain_python(table: Table, seconds: float) -> float:
     return steps / (time.perf_counter() - began)
 
 
-def ceiling(table: Table, lanes: int, steps: int = 100_000_000) -> float:
+def ceiling(table: Table, robots: int, steps: int = 100_000_000) -> float:
     """Steps a second of compiled robots that follow the table at random, and learn nothing."""
     after = np.where(table.next_state < table.states, table.next_state, table.starts[0])
     after = (after * table.actions).astype(np.uint32).ravel()
-    actions = np.random.default_rng(0).integers(table.actions, size=(4096, lanes), dtype=np.uint32)
-    follow = _follow_one if lanes == 1 else _follow_four
+    actions = np.random.default_rng(0).integers(table.actions, size=(4096, robots), dtype=np.uint32)
+    follow = _follow_one if robots == 1 else _follow_four
     follow(after, actions, 1)
     rounds, began = steps // actions.size, time.perf_counter()
     follow(after, actions, rounds)

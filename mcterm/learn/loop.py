@@ -37,7 +37,7 @@ def train(
             if not turn.played:
                 random_state = random_state_of(hyper.seed, TRAINING, totals.episodes)
                 state = first_state(world, random_bits(random_state, START_DRAW))
-                state = starts.pick_start(method, memory, state)
+                state = starts.pick_start(method, memory, world.starts, state)
                 episode = add_robot(rollouts, random_state, True)
                 bits = random_bits(random_state, OPENING_DRAW)
                 episode.pairs[0] = starts.choose(method, hyper, memory, episode, 0, state, bits)

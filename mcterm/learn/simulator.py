@@ -18,6 +18,7 @@ class Simulator(NamedTuple):
     place: NDArray[np.int32]  # states that share a place are one spot to a stalled robot
     aliases: NDArray[np.uint32]  # each pair's for a move, or one shared set for an outcome
     move_of: NDArray[np.uint32]  # [outcome, action]
+    starts: NDArray[np.uint32]
     start_aliases: NDArray[np.uint32]
     states: int
     wins: int
@@ -37,6 +38,7 @@ def simulate(table: Table, place: NDArray[np.int32]) -> Simulator:
         place=place,
         aliases=alias_table(chance, prize),
         move_of=table.move.T.astype(np.uint32).ravel(),
+        starts=table.starts.astype(np.uint32),
         start_aliases=alias_table(table.start_chance, table.starts),
         states=table.states,
         wins=table.wins,

@@ -73,6 +73,15 @@ def test_mazes_with_loops_take_a_few_steps_for_each_move_that_there_is():
     assert max(run.steps for run in runs) < 4 * 16 * 16 * 4
 
 
+def test_a_few_starts_cost_a_search_each():
+    made = generate("depth-first", 33, 33, loops=0.1, seed=2)
+    tiles = made.tiles.copy()
+    tiles[1, -2] = tiles[-2, 1] = Tile.START
+    run = mcterm.train(replace(made, tiles=tiles))
+    assert run.is_optimal
+    assert run.steps < 3 * 15 * run.learner.states
+
+
 def test_a_maze_without_loops_is_solved_by_its_first_finished_episode():
     run = mcterm.open_run(generate("depth-first", 41, 41, seed=3))
     while next_episode(run).ending != TERMINATED:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple, Self
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from mcterm.learn.compiling.plain import inlined
 from mcterm.learn.memory import Arrays, Episode, Memory, Record
@@ -37,8 +38,10 @@ class Starts:
         """Add robots away from the start. With none, the next episode begins at a real start."""
 
     @inlined
-    def pick_start(self, method: Method, memory: Memory, drawn: int) -> int:
-        """Which real start to leave from, in a world that lets it choose."""
+    def pick_start(
+        self, method: Method, memory: Memory, starts: NDArray[np.uint32], drawn: int
+    ) -> int:
+        """Which of the real `starts` to leave from, in a world that lets it choose."""
         return drawn
 
     @inlined

@@ -45,6 +45,7 @@ from mcterm.learn.starts.on_foot.ways_in import (
     UNKNOWN_ACTION,
     Ways,
     arrive,
+    forget,
     is_unfinished,
     lay_out,
     new_ways,
@@ -62,8 +63,12 @@ TEST_EVERY = 256
 # The robot walks to `target`, the end of `moves` moves from `start`, and there takes `opening`.
 # It acts at random on move `detour`, and stops after move `last_move`.
 PLAN = record_type("purpose target start moves opening detour last_move found_more is_made")
-# `ending` is the pair that ended the best episode there could be, going by the ways in.
-PROGRESS = record_type("turns last_length news_at is_settled ending checksum", real="ending_reward")
+# `ending` is the last pair of the best episode that the ways in offer, and `checksum` is of its way
+# when last walked. `searched` counts the starts whose own search is over.
+PROGRESS = record_type(
+    "turns searched is_past_best last_length news_at is_settled ending checksum",
+    real="ending_reward",
+)
 
 
 class OnFootMemory(NamedTuple):
@@ -86,7 +91,22 @@ class OnFoot(OnFootMemory, Starts):
         return cls(plan, course, progress, ways, new_queue(states), frontier)
 
     @inlined
-    def pick_start(self, method: Method, memory: Memory, drawn: int) -> int:
+    def pick_start(
+        self, method: Method, memory: Memory, starts: NDArray[np.uint32], drawn: int
+    ) -> int:
+        """A search finds the best route only from the start nearest to the goal. So if there are
+        a few, each has a search to itself. For many, the tests are quicker."""
+        progress = self.progress[0]
+        if len(starts) > 1 and len(starts) ** 2 * 4 <= len(self.ways.cost):
+            if progress.searched < len(starts) and progress.is_past_best:
+                progress.searched += 1
+                if progress.searched < len(starts):
+                    forget(self.ways)
+                    while self.unfinished.heap_size[0]:
+                        pop(self.unfinished)
+                    progress.ending = NO_PAIR
+            if progress.searched < len(starts):
+                drawn = signed(starts[progress.searched])
         self.make_plan(method, memory, drawn)
         return signed(self.plan[0].start)
 
@@ -156,10 +176,13 @@ class OnFoot(OnFootMemory, Starts):
         robot.patience = self.frontier.test[0].patience
         lay_out(method, ways, plan.target, plan.moves, episode)
 
-        course.is_trying, course.to_undo, course.followed, course.ceiling = True, 0, 0, math.inf
-        if ways.cost[plan.target] < -self.best_gain(method):
-            # If every move costs, no better ending lies past this. If not, its turn comes later.
-            course.ceiling = -self.best_gain(method)
+        course.is_trying, course.to_undo, course.followed = True, 0, 0
+        # If every move costs, no better ending lies past this cost. If not, its turn comes later.
+        best_cost = -self.best_gain(method)
+        is_past_best = ways.cost[plan.target] >= best_cost
+        course.ceiling = math.inf if is_past_best else best_cost
+        is_past_best &= plan.purpose == TO_SEARCH and best_cost > 0
+        self.progress[0].is_past_best = is_past_best or plan.purpose >= TO_TEST
         if plan.purpose == TO_CHECK:
             robot.activity = CHECKING
         elif plan.purpose == TO_FOLLOW:
@@ -306,6 +329,7 @@ class OnFoot(OnFootMemory, Starts):
         ways, test = self.ways, self.frontier.test[0]
         yield ways.way_in, NO_PAIR, states * actions - 1
         yield self.progress["ending"], NO_PAIR, states * actions - 1
+        yield self.progress["searched"], 0, states
         yield ways.cost, 0, math.inf
         yield ways.undo, UNKNOWN_ACTION, actions - 1
         yield test["trials"], 0, actions

@@ -14,8 +14,9 @@ from mcterm.learn.starts.on_foot.ways_in import (
     worth_trying,
 )
 
-# The robot goes back this far for something to try. What is further waits for another episode.
-MOST_MOVES_BACK = 100
+# For something to try, the robot goes back a few moves, or half as far as it has come. What is
+# further is quicker to reach in another episode.
+FEW_MOVES = 100
 
 # It has `to_undo` moves to take back, the next of which should lead to `expected`.
 # Nothing is tried in a state whose way in costs more than `ceiling`.
@@ -56,7 +57,8 @@ def search(
             course.is_trying, course.to_undo, course.followed = True, 0, 0
             return pair
     if course.is_trying and not course.to_undo:
-        course.to_undo = moves_back(method, memory, ways, course.ceiling, state)
+        most = max(FEW_MOVES, move // 2)
+        course.to_undo = moves_back(method, memory, ways, course.ceiling, state, most)
     back = way_back(method, ways, state)
     if course.to_undo and back != NO_PAIR:
         close_dead_end(method, ways, state)
@@ -85,7 +87,9 @@ def distrust(method: Method, ways: Ways, failed: int) -> None:
 
 
 @inlined
-def moves_back(method: Method, memory: Memory, ways: Ways, ceiling: float, state: int) -> int:
+def moves_back(
+    method: Method, memory: Memory, ways: Ways, ceiling: float, state: int, most: int
+) -> int:
     """How far to go back along the way in: to something worth trying, or else to a known return."""
     to_known = -1
     for moves in range(len(ways.way_in)):
@@ -93,7 +97,7 @@ def moves_back(method: Method, memory: Memory, ways: Ways, ceiling: float, state
             return moves
         if to_known < 0 and not is_unknown(memory, state):
             to_known = moves
-        if way_back(method, ways, state) == NO_PAIR or 0 <= to_known <= moves - MOST_MOVES_BACK:
+        if way_back(method, ways, state) == NO_PAIR or 0 <= to_known <= moves - most:
             break
         state = signed(ways.way_in[state]) // method.actions
     return max(to_known, 0)

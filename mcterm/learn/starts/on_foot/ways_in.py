@@ -42,6 +42,14 @@ def new_ways(states: int, actions: int) -> Ways:
 
 
 @inlined
+def forget(ways: Ways) -> None:
+    for state in range(len(ways.cost)):
+        ways.way_in[state], ways.cost[state] = NO_PAIR, math.inf
+    for pair in range(len(ways.worth_below)):
+        ways.worth_below[pair] = math.inf
+
+
+@inlined
 def arrive(method: Method, ways: Ways, pair: int, reward: float, state: int) -> None:
     """Note that `pair` led to `state`."""
     left, price = pair // method.actions, max(-reward, FREE_MOVE)
