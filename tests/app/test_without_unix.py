@@ -88,6 +88,7 @@ def test_the_facilities_really_are_absent(stripped, tmp_path):
         ["new --size 9x9 m.txt", "check m.txt", "train m.txt --save a.run", "report a.run"],
         ["compare open4 --preset auto,textbook --seeds 2 --steps 2000 --jobs 2"],
         ["predict open4 --episodes 100"],
+        ["agent new mine.py", "agent check mine.py", "train open4 --agent mine.py --episodes 50"],
         ["train lake --seconds 0.2"],
     ],
     ids=lambda commands: commands[0].split()[0],

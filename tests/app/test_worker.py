@@ -65,7 +65,12 @@ def test_a_failure_is_a_message_and_the_worker_lives_on(monkeypatch, error, mess
 def test_the_robot_moves_while_the_referee_works_and_a_pause_still_gets_its_answer(monkeypatch):
     go_on, referee = threading.Event(), task.Referee
     monkeypatch.setattr(task, "QUICK_STATES", 0)
-    monkeypatch.setattr(task, "Referee", lambda *given: go_on.wait(PATIENCE) and referee(*given))
+
+    def slowly(*given, **named):
+        go_on.wait(PATIENCE)
+        return referee(*given, **named)
+
+    monkeypatch.setattr(task, "Referee", slowly)
     with serving("dyna") as session:
         assert wait_until(lambda: session.views[0].steps > 5000, PATIENCE / 2)
         assert session.views[0].snapshot.optimum is None

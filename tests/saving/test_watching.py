@@ -91,7 +91,7 @@ def watching(path):
 
 
 def episodes_shown(session):
-    return session.views[0].snapshot.tally["episodes"]
+    return session.views[0].snapshot.totals.episodes
 
 
 def test_a_pause_holds_the_picture_but_not_the_news(path):
