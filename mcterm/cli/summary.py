@@ -12,7 +12,6 @@ from mcterm.errors import printable
 from mcterm.learn.settings import flags
 from mcterm.present.presenters import presenter_of
 from mcterm.present.rules import rules_in_force, spent
-from mcterm.referee.marking import WIN_TOLERANCE
 from mcterm.run.evaluation import Score
 from mcterm.run.run import Run, Stop
 from mcterm.run.snapshot import Snapshot
@@ -75,7 +74,8 @@ def text(name: str, run: Run) -> str:
         limit = ", with no time limit" if world.time_limit else ""
         earned = f"{figure(greedy.mean_return)}, against {figure(best)} at best{limit}"
         facts.append(("return", earned))
-        if (possible := task.referee.best_success) > task.referee.best.success + WIN_TOLERANCE:
+        if task.referee.gives_up:
+            possible = task.referee.best_success
             wins = f"{task.referee.best.success:.1%} of episodes, where {possible:.1%} is possible"
             facts.append(("rewards", f"they make it best to win only {wins}"))
     if world.table is None:

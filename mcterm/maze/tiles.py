@@ -13,6 +13,7 @@ class Ending(IntEnum):
     CAUGHT = 3
     OTHER = 4
     EXIT = 5  # an exit that is no success
+    TRAPPED = 6
 
 
 class Tile(IntEnum):

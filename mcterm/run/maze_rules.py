@@ -17,7 +17,7 @@ from mcterm.world.rewards import Physics
 # Searching a larger world for its penalty would hold up the start.
 MOST_STATES_SEARCHED = 12_000
 DETOUR = 5
-_DEATHS = (Ending.PIT, Ending.CAUGHT)
+_DEATHS = (Ending.PIT, Ending.CAUGHT, Ending.TRAPPED)
 
 
 def open_maze(maze: Maze, physics: Physics, gamma: float | None) -> MazeWorld:

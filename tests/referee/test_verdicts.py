@@ -129,7 +129,7 @@ def test_a_task_that_never_ends_is_judged_by_its_return():
 
 
 def test_where_a_trap_cannot_be_avoided_the_chance_of_winning_decides():
-    table = maze_world(replace(ruled(".<SG"), settings={"slip": 0.2})).table
+    table = maze_world(ruled("; slip: 0.2/.<SG"), gamma=0.9).table
     trapped = replace(table, next_state=table.next_state.copy())
     trapped.next_state[0, UP] = trapped.next_state[0, DOWN] = table.next_state[0, LEFT]
     referee = Referee(trapped, Discount())

@@ -105,6 +105,15 @@ def test_a_slip_is_blown_and_blocked_like_any_move():
     )
 
 
+def test_a_slip_into_a_place_with_no_way_out_counts_as_a_pit():
+    world = maze_world(ruled("; slip: 0.2/.<S/##G"))
+    found = outcomes(world.table, 0, DOWN)
+    assert [(world.ending(state).name, reward) for _, state, reward in found] == [
+        ("NONE", -1), ("GOAL", -1), ("TRAPPED", -100),
+    ]  # fmt: skip
+    assert maze_world(ruled("; slip: 0.2/; gamma: 0.9/.<S/##G")).table.states == 3
+
+
 def test_a_car_gathers_speed_up_to_four():
     text = f"; racetrack: right/S{'.' * 20}G"
     assert [col for _, col in cells(text, *["right"] * 5, "left", "coast")] == [
@@ -194,4 +203,4 @@ def test_all_rules_together_give_one_answer_to_check_and_to_training(seed):
     assert world.table.chance.sum(axis=2) == pytest.approx(1)
     stood_on = maze.tiles.ravel()[world.place[: world.table.states]]
     assert not np.isin(stood_on, (Tile.WALL, Tile.CLIFF)).any()
-    assert len(describe(maze)) == 7 + seed % 2
+    assert len(describe(maze)) == 7 + seed % 2 + bool(seed % 4)

@@ -11,6 +11,7 @@ from mcterm.maze.mechanics import (
     one_way,
     racetrack,
     starts,
+    traps,
     wind,
 )
 from mcterm.maze.mechanics.moves import Moves
@@ -28,7 +29,7 @@ class Mechanic(Protocol):
 
 # First what blocks a step, then how steps make up a move, then what follows a move.
 MECHANICS: tuple[Mechanic, ...] = (
-    one_way, keys, wind, racetrack, jumps, starts, cliffs, guards, exits,
+    one_way, keys, wind, racetrack, jumps, starts, cliffs, guards, exits, traps,
 )  # fmt: skip
 
 
