@@ -171,7 +171,7 @@ def _header(archive: zipfile.ZipFile, only_to_describe: bool = False) -> Header:
     source = _source(archive, str(fields["world"]), dict(fields["options"]))
     if source.maze is None and not only_to_describe:
         _refuse_to_import(source.name)
-    saved = dict(fields["settings"])
+    saved = {**fields["settings"]}
     if saved.get("agent") is not None:  # only its name: the file is neither read nor run
         saved["agent"] = AgentChoice.named(str(saved["agent"]) or "?")
     settings = Settings().changed(saved)

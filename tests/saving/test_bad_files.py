@@ -68,8 +68,8 @@ def test_foreign_files(tmp_path):
 
 
 def test_a_newer_format_is_named_whatever_else_it_holds(tmp_path):
-    path = pack(tmp_path / "a.run", {"run.json": b'{"format": "mcterm run", "version": 2}'})
-    assert refusal(path) == "it was saved by a newer mcterm, in format 2; this one reads up to 1"
+    path = pack(tmp_path / "a.run", {"run.json": b'{"format": "mcterm run", "version": 3}'})
+    assert refusal(path) == "it was saved by a newer mcterm, in format 3; this one reads up to 2"
 
 
 def test_an_edit_with_a_zip_tool_is_noticed(saved):
@@ -163,7 +163,7 @@ def test_a_run_names_no_file_to_read_and_no_window_to_open(saved):
     [
         ({"settings": {"gamma": 2}}, "gamma must be"),
         ({"settings": {"colour": 2}}, "no setting called"),
-        ({"settings": {"update": "average"}}, "does not fit"),
+        ({"settings": {"update": "rounds"}}, "does not fit"),
         ({"settings": []}, "damaged"),
         ({"steps": 1}, "do not match"),
         ({"seconds": float("nan")}, "damaged"),
@@ -218,7 +218,7 @@ def replay_a_cut_off_episode_that_ended_nowhere(tables):
         ("dyna", {}, forge("turn", "played", 5)),
         ("dyna", {}, forge("robots", "length", 10**9)),
         ("dyna", {}, forge("test", "state", -1)),
-        ("dyna", {}, forge("test", "trial", lambda tables: tables["exam"]["trials"])),
+        ("dyna", {}, forge("test", "trial", lambda tables: tables["test"]["trials"] + 1)),
         ("dyna", {}, forge("totals", "start_episodes", -1)),
         ("dyna", {}, forge("q", 0, np.nan)),
         ("dyna", {}, forge("history", "steps", np.nan)),

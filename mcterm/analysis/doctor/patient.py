@@ -1,20 +1,24 @@
 """The facts about a run that the checks share, and when it is fair to call it failing."""
 
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from mcterm.analysis.probe import Probe, probe
 from mcterm.learn.resolving import TEMPORAL_DIFFERENCE
-from mcterm.referee.values import policy_values
+from mcterm.referee.optimum import optimal_policy
 from mcterm.run.run import Run, Stop
+from mcterm.run.task import ExactTask
 
 # A run from the start is late after so many episodes, and so many steps for each state.
 WINLESS = (300, 400)
 STUCK = (3000, 1000)
 # A policy that arrives, only not by the best route, is given far longer: it usually gets there.
 SETTLED = (3000, 50_000)
+STUCK_SWEEPS = 5
 MOST_PATIENCE = 20_000_000  # steps, however many states there are
+MOST_STATES_SOLVED_AGAIN = 20_000
 STEP_SIZED = ("constant", *TEMPORAL_DIFFERENCE)
 
 
@@ -47,23 +51,15 @@ class Patient:
 
     @cached_property
     def is_settled(self) -> bool:
-        """Whether more of the same training would leave the greedy route as it is.
-
-        It would if the route is greedy for the exact values of the policy that trains.
-        """
-        epsilon, update, policy = self.learner.epsilon, self.settings.update, self.learner.policy
-        if update == "best":
+        """Whether no amount of the same training would lead to the optimal policy."""
+        epsilon, settings = self.learner.epsilon, self.settings
+        if settings.update == "best":
             return not self.table.deterministic or not epsilon
-        if not epsilon and self.settings.starts == "start":
+        if not epsilon and settings.starts == "start":
             return True
-        if update == "q-learning" or self.settings.importance != "off":
-            return False
-        soft = np.full(self.learner.q.shape, epsilon / self.table.actions)
-        soft[np.arange(len(soft)), policy] += 1 - epsilon
-        on_route = np.array(self.greedy.route.states[:-1])
-        values = policy_values(self.table, soft, self.task.discount)
-        q = self.table.backup(values, self.gamma, on_route)
-        return bool((q.argmax(axis=1) == policy[on_route]).all())
+        is_off_policy = settings.update in ("q-learning", "dyna-q") or settings.importance != "off"
+        will_fall = settings.epsilon_schedule != "constant" and epsilon > settings.epsilon_floor
+        return not (is_off_policy or will_fall) and _misleads(self.task, epsilon)
 
     @property
     def probe(self) -> Probe:
@@ -90,11 +86,13 @@ class Patient:
 
     @cached_property
     def is_failing(self) -> bool:
-        if not len(self.rows) or self.is_thorough or not self.totals.steps:  # a planner takes none
+        if not len(self.rows) or not self.totals.steps:  # a planner takes none
             return False
         if self.is_at_its_limit:
             return True
-        if self._keeps_lapsing:
+        if self.is_thorough:
+            is_late = self.learner.is_finished or self.learner.sweeps >= self._enough_sweeps
+        elif self._keeps_lapsing:
             is_late = self._has_had(*STUCK)
         elif self.rows["optimal"][-3:].any():
             is_late = False
@@ -106,6 +104,11 @@ class Patient:
             has_had_time = self._has_had(*STUCK) and (self._has_had(*SETTLED) or self.is_lost)
             is_late = has_had_time and not self._is_improving
         return is_late and not self.task.is_optimal(self.greedy)
+
+    @property
+    def _enough_sweeps(self) -> float:
+        """Under slip, a long spell with no gain is normal."""
+        return STUCK_SWEEPS if self.table.deterministic else np.inf
 
     @property
     def has_collapsed(self) -> bool:
@@ -132,3 +135,21 @@ class Patient:
         gaps = np.nan_to_num(self.best.mean_return - rows["greedy_return"], nan=np.inf)
         before, since = (gaps[half].min(initial=np.inf) for half in (~is_late, is_late))
         return bool(since < 0.8 * before)
+
+
+@lru_cache(1)
+def _misleads(task: ExactTask, epsilon: float) -> bool:
+    """Whether the best policy for a robot that explores is not the best for one that does not."""
+    table = task.world.table
+    if table.states > MOST_STATES_SOLVED_AGAIN:
+        return False
+    actions = table.actions
+    mix = (1 - epsilon) * np.eye(actions) + epsilon / actions  # [chosen, taken]
+    chance = mix[None, :, :, None] * table.chance[:, None]
+    exploring = replace(
+        table,
+        move=np.tile(table.move.ravel(), (actions, 1)),
+        chance=chance.reshape(len(chance), actions, -1),
+    )
+    policy = optimal_policy(exploring, task.discount)
+    return not task.is_optimal(task.referee.showing(policy.item, lambda: policy))

@@ -103,7 +103,7 @@ def stuck(patient: Patient) -> Iterator[Finding]:
         so_far += _against_the_best(patient)
         if patient.is_settled:
             name, title = "settled", "It has settled for less than the best"
-            evidence = f"{so_far}, and will keep its route. {_why_settled(patient)}"
+            evidence = f"{so_far}. More training will not mend that. {_why_settled(patient)}"
         else:
             name, title = "slow", "It is learning very slowly"
             evidence = f"{so_far}. It may still get there. {_why_not_best(patient)}"
@@ -166,7 +166,7 @@ def flat(patient: Patient) -> Iterator[Finding]:
 
 def _why_settled(patient: Patient) -> str:
     if patient.learner.epsilon and patient.settings.update != "best":
-        return f"That route is the best for a robot with ε {patient.learner.epsilon:.2g}."
+        return f"With ε {patient.learner.epsilon:.2g}, random moves make another route the best."
     return _why_not_best(patient)
 
 
