@@ -6,15 +6,13 @@ import difflib
 import gc
 import io
 import os
-import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
 
 from mcterm.cli.common import BAD_INPUT, complain
 from mcterm.errors import McTermError, out_of_memory
-from mcterm.learn.settings import SPECS, dashed
+from mcterm.learn.flags import Parser
 
 # Each is a module of this package with `add_arguments` and `execute`, imported only when used.
 COMMANDS = {
@@ -30,32 +28,8 @@ COMMANDS = {
 }
 INTERRUPTED = 130
 BROKEN_PIPE = 141
-_SWITCHES = {f"--{dashed(name)}" for name, spec in SPECS.items() if spec.kind is bool}
-_NEGATIVE, _BARE_FLAG = re.compile(r"-\.?\d"), re.compile(r"--[\w-]+")
-_ON_OR_OFF = re.compile(r"((on|off|true|false),?)+", re.IGNORECASE)
 _IN_ASCII = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "×": "x", "±": "+/-", "∞": "inf"}
 _IN_ASCII |= dict.fromkeys("–−", "-")
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise McTermError(f"{message} (see {self.prog} --help)")
-
-    def parse(self, arguments: list[str]) -> argparse.Namespace:
-        """Joins flags to their values where argparse would guess wrong.
-
-        A switch may be followed by on or off, but must not swallow a WORLD. And -1e3 or -1,-2 is
-        a value, not a flag.
-        """
-        words: list[str] = []
-        for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
-            if word in _SWITCHES and not _ON_OR_OFF.fullmatch(following):
-                words.append(f"{word}=on")
-            elif _NEGATIVE.match(word) and words and _BARE_FLAG.fullmatch(words[-1]):
-                words[-1] += f"={word}"
-            else:
-                words.append(word)
-        return self.parse_intermixed_args(words)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

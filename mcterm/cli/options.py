@@ -4,13 +4,12 @@ import argparse
 import ast
 import math
 import re
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Any
 
 from mcterm.cli.common import add_reading_arguments
-from mcterm.learn.settings import SPECS, Settings, Spec, dashed, spelled
+from mcterm.learn.flags import add_settings_arguments
+from mcterm.learn.settings import SPECS
 
 WORLD_HELP = "a maze file, a bundled maze, a saved run or a Gymnasium id"
 _SIZES = {"k": 1e3, "m": 1e6, "g": 1e9}
@@ -26,21 +25,7 @@ def add_world_arguments(parser: argparse.ArgumentParser, *, lists: bool = False)
         metavar="NAME=VALUE",
         help="an argument for gymnasium.make, such as is_slippery=False",
     )
-    groups: dict[str, Any] = {}
-    for name, default in asdict(Settings()).items():
-        spec = SPECS[name]
-        if spec.group not in groups:
-            groups[spec.group] = parser.add_argument_group(f"settings: {spec.group}")
-        choices = f"; one of {spec.accepts}" if spec.choices else ""
-        shown = "" if default is None or spec.kind is bool else f" (default: {spelled(default)})"
-        groups[spec.group].add_argument(
-            f"--{dashed(name)}",
-            type=_parser(spec, lists),
-            default=argparse.SUPPRESS,
-            metavar={bool: "on|off", int: "N", float: "X", str: "WORD"}.get(spec.kind, "FILE"),
-            help=spec.help + choices + shown,
-            **({"nargs": "?", "const": True} if spec.kind is bool else {}),
-        )
+    add_settings_arguments(parser, lists=lists)
 
 
 def chosen_settings(args: argparse.Namespace) -> dict[str, Any]:
@@ -82,15 +67,6 @@ def seconds(text: str) -> float:
         if 0 <= float(text) < 1e9:
             return float(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds such as 10 or 0.5")
-
-
-def _parser(spec: Spec, lists: bool) -> Callable[[str], Any]:
-    def parse(text: str) -> Any:
-        if lists and "," in text:
-            return [spec.parse(part) for part in text.split(",") if part.strip()]
-        return spec.parse(text)
-
-    return parse
 
 
 def _env_option(text: str) -> tuple[str, Any]:

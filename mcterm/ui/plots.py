@@ -4,7 +4,6 @@ from operator import attrgetter
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from rich.segment import Segment
 from rich.style import Style
 from textual.containers import Grid
@@ -12,11 +11,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from mcterm.present.charts import CHARTS, Curve, curve
-from mcterm.present.text_chart import AXIS, Line, Row, runs, text_chart
+from mcterm.present.text_chart import AXIS, Line, Row, text_chart
 from mcterm.run.snapshot import Snapshot
 from mcterm.words import brief
 
-_BARS = " ▁▂▃▄▅▆▇█"
 _REFEREED = ("greedy_return", "error")
 
 
@@ -57,48 +55,6 @@ def captioned(title: str, value: str, style: str, width: int) -> Row:
     room = width - len(value) - 1
     title = title if len(title) <= room else title[: room - 1] + "…"
     return [(title.ljust(room + 1), "title"), (value, style)]
-
-
-class Sparkline(Plot):
-    """The latest episode lengths on a logarithmic scale, with the optimum as a line."""
-
-    _lengths: NDArray[np.int64] = np.empty(0, np.int64)
-    _best: float | None = None
-
-    def show(self, lengths: NDArray[np.int64], best: float | None) -> None:
-        if best != self._best or not np.array_equal(lengths, self._lengths):
-            self._lengths, self._best = lengths, best
-            self.redraw()
-
-    def draw(self, width: int, height: int) -> list[Row]:
-        room, rows, best = width - AXIS + 1, height - 1, self._best
-        lengths = self._lengths[-room:]
-        lengths = lengths.repeat(2) if 2 * len(lengths) <= room else lengths
-        drawn = [
-            captioned("Episode length", f"{lengths[-1]:,}" if len(lengths) else "", "data", width)
-        ]
-        if not len(lengths):
-            return [*drawn, [("none has ended yet", "faint")]]
-        # The optimum is always in the middle of the same row, and the top moves only by doubling.
-        anchor, anchor_row = best or 1.0, min(1, rows - 1) if best else 0
-        top = anchor * 2 ** np.ceil(np.log2(max(lengths.max(initial=1) / anchor, 2)))
-        per_row = np.log(top / anchor) / (rows - anchor_row - 0.5)
-        eighths = np.rint(8 * (np.log(lengths / anchor) / per_row + anchor_row + 0.5)).clip(1)
-        padding = (0, room - len(lengths))
-        is_optimal = np.pad(lengths == best, padding)
-        for row in reversed(range(rows)):
-            is_best = best is not None and row == anchor_row
-            fills = np.pad((eighths - 8 * row).clip(0, 8), padding).astype(int)
-            cells = [
-                (_BARS[fill], "best" if optimal else "data")
-                if not is_best or 0 < fill < 8
-                else ("╌", "crossed" if fill else "best")
-                for fill, optimal in zip(fills, is_optimal, strict=True)
-            ]
-            label = brief(anchor) if is_best else brief(round(top)) if row == rows - 1 else ""
-            axis = f"{label:>{AXIS - 2}} "[: AXIS - 1], "best" if is_best else "faint"
-            drawn.append([axis, *runs(cells)])
-        return drawn
 
 
 class Chart(Plot):

@@ -3,11 +3,15 @@ import shlex
 import threading
 
 import numpy as np
+import pytest
 from textual import events
 
 import mcterm
 from mcterm.cli.main import main
+from mcterm.ui.lab import update
 from tests.app.user import opened
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_setting_changes_the_running_learner_and_is_marked_on_the_charts():
@@ -49,7 +53,8 @@ async def test_the_command_shown_reproduces_the_run(tmp_path):
     np.testing.assert_array_equal(q, mcterm.open_run(tmp_path / "again.run").q)
 
 
-async def test_a_driven_episode_flows_back_with_the_learners_numbers(tmp_path):
+async def test_a_driven_episode_flows_back_with_the_learners_numbers(tmp_path, monkeypatch):
+    monkeypatch.setattr(update, "READING_SECONDS", 1000)
     (tmp_path / "hall.txt").write_text("S.G\n")
     async with opened(tmp_path / "hall.txt", preset="textbook", gamma=0.5, pace=1) as user:
         await user.pauses()
@@ -72,7 +77,7 @@ async def test_the_doctor_finds_nothing_wrong_with_a_healthy_run():
         await user.waits_for("Solved")
         await user.press("d")
         await user.waits_for("Nothing is wrong")
-        assert "random walk" in user.sees
+        assert "referee finds the greedy policy optimal" in user.sees
 
 
 async def test_a_race_keeps_both_at_equal_steps_and_leaves_the_run_alone():
@@ -147,3 +152,48 @@ async def test_quitting_while_a_screen_is_being_built_is_no_crash():
         user.app.exit()
         await asyncio.sleep(0.1)
     assert user.app.return_code == 0
+
+
+async def test_the_return_flows_back_by_itself_until_it_is_stepped(monkeypatch):
+    monkeypatch.setattr(update, "READING_SECONDS", 0.1)
+    async with opened("open4", pace=1) as user:
+        await user.press("u")
+        screen = user.app.screen
+        await user.waits_until(lambda: screen.played)
+        last = 2 * len(screen.played.actions)
+        await user.waits_until(lambda: screen.position == last)
+        await user.press("left")
+        await asyncio.sleep(0.6)
+        assert screen.position == last - 1
+
+
+@pytest.mark.parametrize("world", ["keys", "racetrack", "Blackjack-v1", "Taxi-v4"])
+async def test_the_update_view_follows_any_world_with_a_table(world):
+    async with opened(world, pace=1, preset="textbook", step_limit=30) as user:
+        await user.press("u")
+        await user.waits_until(lambda: user.app.screen.played)
+        await user.press("right left enter enter")
+        await user.waits_for("G = R")
+
+
+async def test_a_race_names_the_winner_and_charts_both():
+    async with opened("dyna", size=(120, 36)) as user:
+        await user.press("v")
+        await user.waits_for("reads the rules")
+        await user.press("i")
+        await user.waits_for("wins: optimal after")
+        await user.waits_for("━ auto ━ value iteration")
+        await user.waits_for("needed")
+
+
+async def test_a_race_with_no_referee_names_the_leader():
+    async with opened("CartPole-v1") as user:
+        await user.press("v enter")
+        await user.waits_for("leads: it earns")
+
+
+async def test_tune_leaves_the_maze_and_the_figures_in_view():
+    async with opened("dyna") as user:
+        await user.press("t")
+        await user.waits_for("The recipe that")
+        assert all(text in user.sees for text in ("optimal route", "★", "epsilon", "slip"))
