@@ -140,7 +140,8 @@ class Run:
             rate = (self.work - first_step) / (time.perf_counter() - began + 1e-9)
             self._batch = int(min(rate * BATCH_SECONDS, 16 * self._batch)) + 1
         optimal = self.mark()
-        self.seconds += time.perf_counter() - began
+        if self.learner.is_ready:
+            self.seconds += time.perf_counter() - began
         return optimal
 
     def mark(self) -> bool:
@@ -245,6 +246,8 @@ class Run:
         table = self.task.world.table
         if table is None:
             return 10**6
+        if self.learner.most_steps < NEVER:
+            return self.learner.most_steps
         settings = self.task.settings
         millions = max(5000 if settings.update == "rounds" else 500, table.states)
         # This method needs about states × the route's length, which a cap would cut short.

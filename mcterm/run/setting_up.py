@@ -9,6 +9,8 @@ from mcterm.learn.learner import Learner
 from mcterm.learn.making import make_learner
 from mcterm.learn.resolving import Kind, resolve, stepped_kind
 from mcterm.learn.settings import MAX_STEP_LIMIT, PRESETS, Settings, dashed
+from mcterm.learn.user_agent.learner import SteppedAgentLearner, TableAgentLearner
+from mcterm.learn.user_agent.settings import settings_with_agent
 from mcterm.maze.model import Tile
 from mcterm.referee.optimum import returns_have_no_limit
 from mcterm.referee.routes import fewest_moves
@@ -28,6 +30,8 @@ def make_task(
     source: Source, settings: Settings, *, has_prior: bool = False, before: Task | None = None
 ) -> Task:
     """Whatever still holds of the task `before` is not worked out again."""
+    if settings.agent:
+        settings = settings_with_agent(settings, has_prior=has_prior)
     world = _open_world(source, settings, before)
     for name, is_set in (("shaping", settings.shaping), ("prior", settings.prior != "none")):
         if is_set and not (world.map and world.table):
@@ -59,6 +63,10 @@ def have_same_returns(one: Task, other: Task) -> bool:
 
 
 def new_learner(task: Task, first_q: Floats | None) -> Learner:
+    if task.settings.agent and task.exact:
+        return TableAgentLearner(task.exact.world, task.exact.shaped_table, task.settings, first_q)  # type: ignore[arg-type]
+    if task.settings.agent:
+        return SteppedAgentLearner(task.world, task.settings)  # type: ignore[arg-type]
     if task.exact is None:
         return make_learner(task.world, task.settings)  # type: ignore[arg-type]
     return make_learner(task.exact.shaped_table, task.settings, first_q, task.exact.place)
