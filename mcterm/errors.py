@@ -16,7 +16,13 @@ def out_of_memory() -> Iterator[None]:
     """Reports running out of memory as the error that it is to a user."""
     try:
         yield
-    except MemoryError:
+    except Exception as error:
+        # It can set off another error as things are cleaned up, as in a half-written zip file.
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, MemoryError):
+            cause = cause.__context__
+        if cause is None or isinstance(error, McTermError):
+            raise
         raise McTermError("out of memory; try a smaller world, or close other programs") from None
 
 

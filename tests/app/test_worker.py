@@ -8,6 +8,7 @@ from mcterm.run import task
 from mcterm.run.run import Run
 from mcterm.session import keeping, worker
 from mcterm.session.opening import playing
+from mcterm.session.threads import in_thread
 from mcterm.session.workspace import Workspace
 from mcterm.storage.runfile import read_header
 from mcterm.terminal.output import wait_until
@@ -60,6 +61,17 @@ def test_a_failure_is_a_message_and_the_worker_lives_on(monkeypatch, error, mess
         monkeypatch.undo()
         stopped_at = session.submit(lambda run: run.steps, changes=True).result(PATIENCE)
         assert wait_until(lambda: steps(session) > stopped_at, PATIENCE)
+
+
+def test_a_lack_of_memory_is_named_though_it_sets_off_another_error():
+    def clean_up_badly():
+        try:
+            raise MemoryError
+        finally:
+            int("closed file")
+
+    with pytest.raises(McTermError, match="out of memory"):
+        in_thread(clean_up_badly).result(PATIENCE)
 
 
 def test_the_robot_moves_while_the_referee_works_and_a_pause_still_gets_its_answer(monkeypatch):
