@@ -14,9 +14,9 @@ import numpy as np
 from mcterm.analysis.bands import Averager, Band, trailing_means
 from mcterm.analysis.rivals import Rival
 from mcterm.errors import McTermError
+from mcterm.learn.agent_code import AgentClass
 from mcterm.learn.settings import Settings, flags
 from mcterm.learn.totals import RECENT_EPISODES
-from mcterm.learn.user_agent.code import AgentClass
 from mcterm.run.run import Run, check_budget
 from mcterm.run.source import Source
 from mcterm.run.statistics import Estimate, mean_of, share_of

@@ -78,7 +78,7 @@ def _check_all(names: list[str], *, as_json: bool) -> int:
 
 def _check(name: str) -> "Report | McTermError":
     from mcterm.analysis.agent_check.checking import check_agent
-    from mcterm.learn.user_agent.code import AgentFile
+    from mcterm.learn.agent_code import AgentFile
 
     try:
         return check_agent(AgentFile.read(name))

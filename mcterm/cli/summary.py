@@ -104,7 +104,9 @@ def _findings(name: str, run: Run) -> Iterator[str]:
     """Findings often share a fix, which is then given once."""
     given, is_saved = [], is_run_file(name)
     for finding in diagnose(run):
-        lines = [f"{finding.title}.", *textwrap.wrap(finding.evidence, 76)]
+        lines = [f"{finding.title}."]
+        for paragraph in finding.evidence.splitlines():
+            lines += textwrap.wrap(paragraph, 76)
         if not finding.fix:
             lines += textwrap.wrap(finding.advice, 76)
         elif finding.fix in given:

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from mcterm.errors import McTermError
+from mcterm.learn.agent_choice import AgentChoice
 from mcterm.learn.rules import UPDATES
 from mcterm.learn.starts import STARTS
-from mcterm.learn.user_agent.choice import AgentChoice
 
 MAX_STEP_LIMIT = 10_000_000
 # These choose what to try, so they need no ε.

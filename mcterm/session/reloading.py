@@ -1,7 +1,7 @@
 """Noticing that the file of the user's agent has been saved."""
 
 from mcterm.errors import McTermError
-from mcterm.learn.user_agent.choice import AgentChoice
+from mcterm.learn.agent_choice import AgentChoice
 
 
 class AgentWatch:

@@ -22,8 +22,8 @@ from numpy.typing import NDArray
 
 from mcterm.errors import McTermError, printable
 from mcterm.files import atomic_write
+from mcterm.learn.agent_choice import AgentChoice
 from mcterm.learn.settings import Settings
-from mcterm.learn.user_agent.choice import AgentChoice
 from mcterm.maze.read import MAX_BYTES as MAX_MAZE_BYTES
 from mcterm.maze.read import read_maze
 from mcterm.maze.write import maze_text

@@ -11,8 +11,8 @@ import pytest
 from mcterm.analysis.agent_check import bugs, checking
 from mcterm.analysis.agent_check.checking import Examiner, check_agent
 from mcterm.cli.main import main
+from mcterm.learn.agent_code import AgentClass, AgentError, AgentFile
 from mcterm.learn.user_agent import template
-from mcterm.learn.user_agent.code import AgentClass, AgentError, AgentFile
 from tests.agents import corpus
 from tests.agents.corpus import EPISODE, PICK, mc
 

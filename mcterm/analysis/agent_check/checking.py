@@ -10,7 +10,7 @@ from mcterm.analysis.agent_check.learning import check_learning
 from mcterm.analysis.agent_check.report import Fault, Report, spelled
 from mcterm.analysis.agent_check.subject import Subject
 from mcterm.analysis.agent_check.table import check_table
-from mcterm.learn.user_agent.code import AgentCode, AgentError, AgentFile, blaming
+from mcterm.learn.agent_code import AgentCode, AgentError, AgentFile, blaming
 from mcterm.learn.user_agent.process import AgentProcess, Hang
 
 CALL_SECONDS = 3.0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.analysis.agent_check.report import Episode, Move
-from mcterm.learn.user_agent.code import AgentCode, blaming, checked_action, new_agent
+from mcterm.learn.agent_code import AgentCode, blaming, checked_action, new_agent
 from mcterm.learn.user_agent.values import read_q
 
 STATES, ACTIONS = 9, 4

@@ -9,8 +9,8 @@ from mcterm.analysis.agent_check.report import Report
 from mcterm.analysis.doctor import set_up
 from mcterm.analysis.doctor.finding import Finding
 from mcterm.analysis.doctor.patient import Patient
+from mcterm.learn.agent_code import AgentCode, AgentFile
 from mcterm.learn.settings import Settings
-from mcterm.learn.user_agent.code import AgentCode, AgentFile
 from mcterm.run.run import Run, Stop
 
 

@@ -45,8 +45,12 @@ class Trail(NamedTuple):
 class Game(Protocol):
     states: int
     actions: int
-    reset: Callable[[], int]
-    step: Callable[[int, Any], Step]
+
+    @property
+    def reset(self) -> Callable[[], int]: ...
+
+    @property
+    def step(self) -> Callable[[int, Any], Step]: ...
 
     def trail(self) -> Trail: ...
 
@@ -126,11 +130,11 @@ class SteppedGame:
         self._reported, self._last_state = len(world.numbers), 0
         note_pair, note_reward = self._pairs.append, self._rewards.append
         move, key_of, known, actions = world.step, world.key, world.numbers.get, world.actions
-        valid = [*range(actions), *[None] * actions]
+        valid: list[Any] = [*range(actions), *[None] * actions]
 
         def step(state: int, chosen: Any) -> Step:
             try:
-                action = valid[chosen] + 0  # type: ignore[operator]
+                action = valid[chosen] + 0  # None fails here
             except (TypeError, IndexError):
                 raise NotAnActionError(state, chosen) from None
             observation, reward, terminated, truncated, _ = move(action)

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
+from mcterm.learn.agent_code import AgentError, AgentFile
 from mcterm.learn.learner import Learner
 from mcterm.learn.memory import CUT_OFF, TERMINATED, Arrays, Played
 from mcterm.learn.method import NEVER
 from mcterm.learn.settings import Settings
 from mcterm.learn.totals import RECENT_EPISODES
-from mcterm.learn.user_agent.code import AgentError, AgentFile
 from mcterm.learn.user_agent.games import ENDED, WON, Game, SteppedGame, TableGame, stepped_game
 from mcterm.learn.user_agent.player import Batch, Limits, Player
 from mcterm.learn.user_agent.process import AgentProcess, SameProcess

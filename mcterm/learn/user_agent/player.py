@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcterm.learn.user_agent.code import AgentCode, blaming, checked_action, new_agent
+from mcterm.learn.agent_code import AgentCode, blaming, checked_action, new_agent
 from mcterm.learn.user_agent.games import (
     ENDED,
     TRUNCATED,
@@ -74,7 +74,8 @@ class Player:
         game.trail()  # whatever an interrupted batch has left
         with self._running():
             for _ in range(limits.episodes):
-                state, episode = reset(), []
+                episode: list[Move] = []
+                state = reset()
                 for _ in moves:
                     move, state, stands = step(state, act(state))
                     if penalty and (stands or len(episode) + 1 == limits.moves) and stands < ENDED:

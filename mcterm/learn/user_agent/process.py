@@ -25,7 +25,7 @@ from types import FrameType
 from typing import IO, Any, NamedTuple
 
 from mcterm.errors import McTermError, printable
-from mcterm.learn.user_agent.code import AgentError, AgentFile, blaming, pointing_to
+from mcterm.learn.agent_code import AgentError, AgentFile, blaming, pointing_to
 
 PULSE_SECONDS = 0.1
 # Starting Python, importing a library and compiling are slow through no fault of the agent.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.learn.user_agent.code import AgentCode, AgentError, blaming
+from mcterm.learn.agent_code import AgentCode, AgentError, blaming
 
 
 def read_q(

@@ -149,8 +149,11 @@ class Rivals(ChoiceDialog[Settings | str]):
     hint = "a letter or enter starts · esc cancels"
 
     def __init__(self, snapshot: Snapshot) -> None:
-        rows = [*racing.rivals(snapshot), ("m", "my agent", "a Python file of your own", "agent")]
-        rows.append(("o", "other", "your settings, with changes that you type", "flags"))
+        rows: list[tuple[str, str, str, Settings | str]] = [
+            *racing.rivals(snapshot),
+            ("m", "my agent", "a Python file of your own", "agent"),
+            ("o", "other", "your settings, with changes that you type", "flags"),
+        ]
         choices = [
             Choice[Settings | str](key, f"{name:18}{about}", to) for key, name, about, to in rows
         ]
@@ -165,9 +168,11 @@ async def arrange_race(screen: Screen[Any], workspace: Workspace) -> None:
         return
 
     def checked(rival_of: Callable[[str], Settings]) -> Callable[[str], Settings]:
-        return lambda text: (
-            make_task(source, rival := rival_of(text), before=snapshot.task) and rival
-        )
+        def parse(text: str) -> Settings:
+            make_task(source, rival := rival_of(text), before=snapshot.task)
+            return rival
+
+        return parse
 
     rival = await app.push_screen_wait(Rivals(snapshot))
     if rival == "flags":

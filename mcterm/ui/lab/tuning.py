@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, ClassVar
 
-from textual import events, work
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -125,7 +125,7 @@ class TuningPanel(ModalScreen[None]):
             if error
             else [f"{about}.{afresh}", (accepts, "$text-muted")]
         )
-        self._about.update(Content.assemble(*parts))  # type: ignore[arg-type]
+        self._about.update(Content.assemble(*parts))
 
     def on_key(self, event: events.Key) -> None:
         choices = SPECS[self._setting].choices
@@ -150,8 +150,10 @@ class TuningPanel(ModalScreen[None]):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self._change(SPECS[self._setting].parse(event.value))
 
-    @work
-    async def _change(self, value: Any) -> None:
+    def _change(self, value: Any) -> None:
+        self.run_worker(self._apply(value))
+
+    async def _apply(self, value: Any) -> None:
         # The answer can take a while, and keys typed meanwhile are not for this panel.
         self._entry.disabled = self._list.disabled = True
         self._about.update("Applying…")

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from mcterm.errors import McTermError, printable
-from mcterm.learn.user_agent.code import AgentClass, AgentCode, AgentFile
+from mcterm.learn.agent_code import AgentClass, AgentCode, AgentFile
 
 
 class AgentChoice(str):
