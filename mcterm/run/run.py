@@ -152,8 +152,12 @@ class Run:
         if self.work < self.log.next_mark:
             return False
         exact = self.exact
-        is_a_guess = exact and self.learner.has_no_idea(exact.world.table.starts)
-        greedy = Greedy() if is_a_guess else self.greedy()
+        if exact and self.learner.has_no_idea(exact.world.table.starts):
+            greedy = Greedy()
+        elif self.log.is_worth_judging(self.work) or not self.steps:  # a planner's sweeps are few
+            greedy = self.greedy()
+        else:
+            greedy = self.log.last_judged
         self.log.add(self.learner, exact, greedy)
         return greedy.is_optimal
 

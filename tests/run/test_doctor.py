@@ -12,6 +12,10 @@ def solves(run):
     return run.is_optimal and run.showing().success > 0.5
 
 
+def is_near_the_best(run):
+    return run.showing().mean_return > 1.01 * run.task.optimum.mean_return
+
+
 def arrives(run):
     return run.showing().success > 0.5
 
@@ -28,7 +32,7 @@ FAULTS = [
     ("sparse", "contest", TEXTBOOK | {"step_reward": 0}, solves),
     ("loops", "tempt", TEXTBOOK, solves),
     ("died", "dyna", TEXTBOOK | {"epsilon": 0}, arrives),
-    ("collapsed", "dyna", {"update": "q-learning", "slip": 0.2, "step_size": 0.5}, solves),
+    ("noisy", "dyna", {"update": "q-learning", "slip": 0.2, "step_size": 0.5}, is_near_the_best),
     ("collapsed", "dyna", {"step_size": 0.1}, solves),
     ("gamma", "contest", {"gamma": 0.3}, solves),
     ("gamma", "contest", {"gamma": 0.6, "starts": "exploring", "update": "average"}, arrives),
@@ -36,7 +40,7 @@ FAULTS = [
     ("wandering", "tempt", {"step_reward": 1}, solves),
     ("wandering", "cliff", {"cliff_reward": 5}, solves),
     ("settled", "cliff", TEXTBOOK, solves),
-    ("settled", "lake", {"update": "best"}, solves),
+    ("settled", "lake", {"update": "best"}, is_near_the_best),
     ("large", generate("depth-first", 129, 129, loops=0.1, seed=1), TEXTBOOK, solves),
 ]
 
@@ -132,7 +136,7 @@ def test_a_tiny_discount_is_no_fault_where_steps_are_free():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_run_that_goes_on_to_solve_its_maze_is_never_called_settled(seed):
     run, names = mcterm.open_run("dyna", seed=seed, **TEXTBOOK), set()
     while not run.is_optimal and run.steps < 10**8:

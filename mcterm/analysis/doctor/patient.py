@@ -116,10 +116,13 @@ class Patient:
         return bool(self.rows["optimal"].sum() >= 3)
 
     @property
+    def step_size_stays(self) -> bool:
+        return self.settings.update in STEP_SIZED and self.settings.step_size_end is None
+
+    @property
     def _keeps_lapsing(self) -> bool:
         """With a step size that stays, losing the optimum again and again will never end."""
-        stays = self.settings.update in STEP_SIZED and self.settings.step_size_end is None
-        return stays and bool((np.diff(self.rows["optimal"]) < 0).sum() >= 3)
+        return self.step_size_stays and bool((np.diff(self.rows["optimal"]) < 0).sum() >= 3)
 
     def _has_had(self, episodes: int, steps_a_state: int) -> bool:
         first = self.rows[0]

@@ -1,6 +1,7 @@
 """Faults that show in how training goes. They are looked for only in a run that is failing."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -17,20 +18,22 @@ MANY_STATES = 5000
 def collapsed(patient: Patient) -> Iterator[Finding]:
     if not patient.has_collapsed:
         return
-    advice, fix = default_method(patient)
-    step_size = patient.settings.step_size or 0.0
-    # Whole returns are so noisy that a falling step size would only freeze the policy as it is.
-    if patient.settings.update in TEMPORAL_DIFFERENCE and patient.settings.step_size_end is None:
-        advice, fix = "Let the step size fall.", {"step_size_end": float(f"{step_size / 1000:.1g}")}
     episode = patient.rows["episodes"][patient.rows["optimal"] > 0][-1]
     yield Finding(
         "collapsed",
         "It collapsed after converging",
         f"The greedy policy was optimal at episode {episode:,.0f}. It now "
         f"{_against_the_best(patient)}. {_why_not_best(patient)}",
-        advice,
-        fix,
+        *_steadier(patient),
     )
+
+
+def _steadier(patient: Patient) -> tuple[str, dict[str, Any]]:
+    # Whole returns are so noisy that a falling step size would only freeze the policy as it is.
+    if patient.settings.update in TEMPORAL_DIFFERENCE and patient.settings.step_size_end is None:
+        step_size = patient.settings.step_size or 0.0
+        return "Let the step size fall.", {"step_size_end": float(f"{step_size / 1000:.1g}")}
+    return default_method(patient)
 
 
 def never_arrives(patient: Patient) -> Iterator[Finding]:
@@ -101,6 +104,10 @@ def stuck(patient: Patient) -> Iterator[Finding]:
     elif not patient.has_collapsed:
         so_far = f"After {patient.run.episodes:,} episodes the greedy policy "
         so_far += _against_the_best(patient)
+        if patient.step_size_stays and not patient.table.deterministic:
+            evidence = f"{so_far}. {_why_not_best(patient)}"
+            yield Finding("noisy", "Its step size keeps Q moving", evidence, *_steadier(patient))
+            return
         if patient.is_settled:
             name, title = "settled", "It has settled for less than the best"
             evidence = f"{so_far}. More training will not mend that. {_why_settled(patient)}"
