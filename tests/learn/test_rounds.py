@@ -9,6 +9,7 @@ import pytest
 import mcterm
 from mcterm.learn.compiling.plain import as_plain
 from mcterm.learn.making import make_learner
+from mcterm.learn.memory import LOST
 from mcterm.learn.randomness import random_bits
 from mcterm.learn.resolving import Kind, resolve
 from mcterm.learn.rounds import crowds
@@ -43,16 +44,12 @@ def races(run, state, challenger, crowd, count):
     learner.starts.order[0], learner.starts.rank[:] = state, np.arange(learner.states)[::-1]
     hyper, world, memory, rounds = map(as_plain, learner._arguments()[:4])
     rounds.contest[0].crowd, rounds.contest[0].challenger = crowd, challenger
-    shared, race = (learner.method, hyper, world, memory), rounds.crowds.race[0]
+    method, walking = learner.method, (rounds.crowds, rounds.rank)
     for _ in range(count):
-        for _ in range(1 + learner.method.has_final_gamma):
-            steps += begin_race(*shared, rounds, random_bits(1, steps))
-            while waiting(rounds.crowds.occupied):
-                steps += crowds.take_turn(
-                    *shared, rounds.crowds, rounds.rank, random_bits(1, steps)
-                )
-        leads.append(race.difference / crowd)
-        race.difference = 0.0
+        steps += begin_race(method, world, memory, rounds, random_bits(1, steps))
+        while waiting(rounds.crowds.occupied):
+            steps += crowds.take_turn(method, hyper, world, memory, *walking, random_bits(1, steps))
+        leads.append(rounds.crowds.race[0].difference / crowd)
     return np.array(leads), steps
 
 
@@ -131,6 +128,23 @@ def test_compiled_and_plain_agree_bit_for_bit(settings, monkeypatch):
     assert everything(mcterm.train("lake", steps=60_000, **settings)) == everything(compiled)
 
 
+@pytest.mark.parametrize("episodes", [1, 2, 30, 300, 500])
+def test_a_run_saved_at_any_point_goes_on_the_same(episodes, tmp_path):
+    whole, part = (mcterm.train("russell", episodes=count) for count in (600, episodes))
+    part.save(tmp_path / "a.run")
+    assert everything(mcterm.open_run(tmp_path / "a.run").train(600 - episodes)) == everything(
+        whole
+    )
+
+
+def test_a_trial_that_is_given_up_teaches_nothing():
+    run = mcterm.open_run(maze("S......G"), slip=0.2)
+    next_episode(run)
+    while (played := next_episode(run)).from_start or played.actions[0] != RIGHT:
+        pass
+    assert (played.ending, run.learner.counts[0, RIGHT]) == (LOST, 0)
+
+
 def test_the_update_view_says_how_the_policy_changes():
     run = mcterm.open_run(maze("S..G"), slip=0.2)
     assert "outwards from the goal" in run.traced_episode().note
@@ -152,7 +166,7 @@ def test_more_training_keeps_the_optimum(world, settings, seed):
 @slow
 def test_q_comes_to_the_book_s_values_on_the_four_by_three_grid():
     run = mcterm.train("russell", steps=3 * 10**7)
-    assert run.q.max(axis=2)[2] == pytest.approx([0.705, 0.655, 0.611, 0.388], abs=0.01)
+    assert run.q.max(axis=2)[2] == pytest.approx([0.705, 0.655, 0.611, 0.388], abs=0.003)
     assert np.nanmax(abs(run.q - run.exact_q)) < 0.02
 
 

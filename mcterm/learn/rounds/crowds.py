@@ -9,6 +9,7 @@ Q(s, challenger) − Q(s, π(s)) without bias. Three things make that cheap:
 - The robots in a state move in squads that share one sampled move. The squads' random numbers are
   evenly spaced (stratified sampling), so about the right share of them slips.
 - On every second turn, the robots that are ahead wait for the others, so that they meet sooner.
+  With a discount none waits, since two robots then expect the same only after equally many moves.
 
 Each sampled move is a step. No Q-value is read, and where a move led is not remembered.
 """
@@ -23,57 +24,49 @@ from mcterm.learn.compiling.plain import at, inlined, signed, unsigned
 from mcterm.learn.memory import Memory, record_type
 from mcterm.learn.method import Hyperparameters, Method
 from mcterm.learn.policy import PAIR
-from mcterm.learn.randomness import happens, random_bits
+from mcterm.learn.randomness import random_bits
 from mcterm.learn.rounds.state_queue import StateQueue, peek, pop, push, waiting
 from mcterm.learn.simulator import Simulator, step
-from mcterm.world.table import Floats
 
-# With a separate γ for the last reward, that reward and the rest are sampled one after the other.
-ALL_REWARDS, ONWARD_REWARDS, LAST_REWARD = range(3)
-
-# `difference` is what the challenger's crowd has earned, less what the other has.
-RACE = record_type("turns rewards", real="difference")
+# `difference` is what the challenger's crowd has earned, less what the other has. This turn's
+# rewards are weighted by `discount`, and those that end an episode by `final_discount`.
+RACE = record_type("turns", real="difference discount final_discount")
 
 
 class Crowds(NamedTuple):
-    surplus: Floats  # [state] the challenger's robots, less the others
+    surplus: NDArray[np.int64]  # [state] the challenger's robots, less the others
     occupied: StateQueue
+    before_turn: NDArray[np.int64]  # [place in the queue] the surplus as this turn began
     race: NDArray[np.void]  # one RACE record
 
 
 @inlined
 def move_robots(
-    method: Method,
-    hyper: Hyperparameters,
-    world: Simulator,
-    crowds: Crowds,
-    pair: int,
-    surplus: int,
-    bits: int,
+    method: Method, world: Simulator, crowds: Crowds, pair: int, surplus: int, bits: int
 ) -> int:
     """Have `surplus` robots take `pair`. Returns the steps taken."""
     race, robots, sign = crowds.race[0], abs(surplus), 1 if surplus > 0 else -1
-    squads = min(robots, int(2 * math.sqrt(robots)))
-    spacing = unsigned(unsigned(2**64 - 1) // at(squads))
-    rewards = race.rewards if method.has_final_gamma else ALL_REWARDS
-    gamma = hyper.final_gamma if rewards == LAST_REWARD else hyper.gamma
-    each, extra = divmod(robots, squads)
-    earned, left_over = 0.0, 0
+    squads, each, extra, spacing = robots, 1, 0, unsigned(0)
+    if robots > 1:  # Most states hold one, and dividing is slow.
+        squads = min(robots, int(2 * math.sqrt(robots)))
+        each, extra = divmod(robots, squads)
+        spacing = unsigned(unsigned(2**64 - 1) // at(squads))
+    onward_rewards, last_rewards, left_over = 0.0, 0.0, 0
     for _ in range(squads):
+        # Robots that do not divide evenly are spread among the squads.
         left_over += extra
         takes_extra = left_over >= squads
         left_over -= squads if takes_extra else 0
         squad = sign * (each + takes_extra)
         state, reward = step(world, pair, method.actions, method.outcomes, bits)
         bits = unsigned(bits + spacing)
-        goes_on = state < world.states
-        if rewards != (LAST_REWARD if goes_on else ONWARD_REWARDS):
-            earned += squad * reward
-        if goes_on:
-            # A discount is the same as a chance of 1 − γ that the episode ends.
-            crowds.surplus[at(state)] += squad * gamma
+        if state < world.states:
+            onward_rewards += squad * reward
+            crowds.surplus[at(state)] += squad
             push(crowds.occupied, state)
-    race.difference += earned
+        else:
+            last_rewards += squad * reward
+    race.difference += race.discount * onward_rewards + race.final_discount * last_rewards
     return squads
 
 
@@ -88,23 +81,27 @@ def take_turn(
     random_state: int,
 ) -> int:
     """Move the robots on by the policy. A low `rank` is near the end. Returns the steps taken."""
-    race, steps = crowds.race[0], 0
+    race, occupied, surplus = crowds.race[0], crowds.occupied, crowds.surplus
     race.turns += 1
-    waits_below = mean_rank(crowds, rank) - 1e-3 if race.turns % 2 else 0.0
-    for _ in range(waiting(crowds.occupied)):
-        state = pop(crowds.occupied)
-        surplus = crowds.surplus[at(state)]
-        if surplus and rank[at(state)] < waits_below:
-            push(crowds.occupied, state)
-        elif surplus:
-            crowds.surplus[at(state)] = 0.0
-            bits = random_bits(random_state, state)
-            robots = math.floor(surplus)
-            if method.discounts or method.has_final_gamma:
-                robots += happens(bits, surplus - robots)
-            if robots:
-                pair = signed(memory.greedy[at(state)] & PAIR)
-                steps += move_robots(method, hyper, world, crowds, pair, robots, bits)
+    race.discount *= hyper.gamma
+    race.final_discount *= hyper.final_gamma
+    keeps_time, waits_below, steps = method.discounts or method.has_final_gamma, 0.0, 0
+    if keeps_time:
+        for place in range(waiting(occupied)):
+            crowds.before_turn[at(place)] = surplus[at(peek(occupied, place))]
+    elif race.turns % 2:
+        waits_below = mean_rank(crowds, rank) - 1e-3
+
+    for place in range(waiting(occupied)):
+        state = pop(occupied)
+        # Where time does not matter, those that have just arrived move on with the rest.
+        moving = crowds.before_turn[at(place)] if keeps_time else surplus[at(state)]
+        if moving and rank[at(state)] >= waits_below:
+            surplus[at(state)] -= moving
+            pair, bits = signed(memory.greedy[at(state)] & PAIR), random_bits(random_state, state)
+            steps += move_robots(method, world, crowds, pair, moving, bits)
+        if surplus[at(state)]:
+            push(occupied, state)
     return steps
 
 
@@ -121,4 +118,4 @@ def mean_rank(crowds: Crowds, rank: NDArray[np.int32]) -> float:
 @inlined
 def cut_off(crowds: Crowds) -> None:
     while waiting(crowds.occupied):
-        crowds.surplus[at(pop(crowds.occupied))] = 0.0
+        crowds.surplus[at(pop(crowds.occupied))] = 0

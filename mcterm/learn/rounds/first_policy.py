@@ -1,8 +1,8 @@
 """A first policy that reaches an end, grown outwards from the goal.
 
 A state with no policy tries each action a few times. A trial goes on by the policy, and is given up
-if it meets a state that has none. The state takes the action whose trials finished most often, and
-among equals the one with the best mean return. The states where its trials landed are tried next.
+if it meets another state that has none. The state takes the action whose trials finished most
+often, and among equals the one with the best mean return. Those where its trials landed come next.
 """
 
 from mcterm.learn.compiling.plain import at, inlined, signed

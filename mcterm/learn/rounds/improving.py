@@ -12,20 +12,23 @@ from mcterm.learn.compiling.plain import at, inlined, signed
 from mcterm.learn.memory import Episode, Memory
 from mcterm.learn.method import Hyperparameters, Method
 from mcterm.learn.policy import PAIR
-from mcterm.learn.rounds.crowds import LAST_REWARD, ONWARD_REWARDS, cut_off, move_robots, take_turn
+from mcterm.learn.rounds.crowds import cut_off, move_robots, take_turn
 from mcterm.learn.rounds.memory import MAX_CROWD, Rounds
 from mcterm.learn.rounds.state_queue import waiting
 from mcterm.learn.simulator import Simulator
 
 FIRST_CROWD = 8  # and twice as many in each round
-FEWEST_RACES, MOST_RACES = 4, 12
+FEWEST_RACES, MOST_RACES = 4, 20
 STANDARD_ERRORS = 3.0
-# A state off the policy's routes gets this share of the crowd of one with average traffic.
-QUIET_SHARE = 0.3
+# Each state is given this share of the average traffic, so that none is neglected.
+LEAST_TRAFFIC = 0.5
 # A race that a looping policy never ends is cut off, later in each round.
 FIRST_TURNS, MORE_TURNS = 1000, 500
-# Each round, the returns of older policies keep this share of their weight.
-KEPT_WEIGHT = 0.25
+# As a share of a value, this much may be a rounding error.
+NEGLIGIBLE = 1e-13
+# While the policy is changing, each round leaves older returns this share of their weight. In late
+# rounds it changes only between actions that are as good as equal.
+KEPT_WEIGHT, LAST_FORGETTING_ROUND = 0.25, 20
 
 
 @inlined
@@ -42,48 +45,42 @@ def improve_a_little(
     if waiting(crowds.occupied):
         steps = take_turn(method, hyper, world, memory, crowds, rounds.rank, random_state)
     else:
-        steps = begin_race(method, hyper, world, memory, rounds, random_state)
-    if race.turns > max(hyper.step_limit, FIRST_TURNS) + MORE_TURNS * contest.round:
+        steps = begin_race(method, world, memory, rounds, random_state)
+    most_turns = max(hyper.step_limit, FIRST_TURNS) + MORE_TURNS * contest.round
+    if race.turns > most_turns or max(race.discount, race.final_discount) < NEGLIGIBLE:
         cut_off(crowds)
-    if not waiting(crowds.occupied) and race.rewards != ONWARD_REWARDS:
+    if not waiting(crowds.occupied):
         end_race(method, memory, rounds)
     return steps
 
 
 @inlined
-def begin_race(
-    method: Method,
-    hyper: Hyperparameters,
-    world: Simulator,
-    memory: Memory,
-    rounds: Rounds,
-    bits: int,
-) -> int:
+def begin_race(method: Method, world: Simulator, memory: Memory, rounds: Rounds, bits: int) -> int:
     contest, crowds, race = rounds.contest[0], rounds.crowds, rounds.crowds.race[0]
     state = signed(rounds.order[contest.place])
     first, holder = state * method.actions, signed(memory.greedy[state] & PAIR)
     if not contest.crowd:
         contest.crowd, contest.holder = crowd_for(rounds, state), holder - first
         contest.challenger = 1 if holder == first else 0
-        memory.count[holder] = math.ceil(KEPT_WEIGHT * memory.count[holder])
-    race.turns = 0
-    if method.has_final_gamma:
-        race.rewards = LAST_REWARD if race.rewards == ONWARD_REWARDS else ONWARD_REWARDS
+        if contest.round <= min(contest.switched_in + 2, LAST_FORGETTING_ROUND):
+            memory.count[holder] = math.ceil(KEPT_WEIGHT * memory.count[holder])
+    race.turns, race.difference, race.discount, race.final_discount = 0, 0.0, 1.0, 1.0
     steps = 0
     for pair, robots in ((first + contest.challenger, contest.crowd), (holder, -contest.crowd)):
-        steps += move_robots(method, hyper, world, crowds, pair, robots, bits)
+        steps += move_robots(method, world, crowds, pair, robots, bits)
     return steps
 
 
 @inlined
 def end_race(method: Method, memory: Memory, rounds: Rounds) -> None:
     contest, race = rounds.contest[0], rounds.crowds.race[0]
-    lead, race.difference = race.difference / contest.crowd, 0.0
+    lead = race.difference / contest.crowd
     contest.races += 1
     contest.lead += lead
     contest.squares += lead * lead
     races, mean = contest.races, contest.lead / contest.races
-    if mean <= 1e-9:
+    holder = memory.greedy[rounds.order[contest.place]] & PAIR
+    if mean <= NEGLIGIBLE * abs(memory.q[holder]):
         end_challenge(method, memory, rounds, min(mean, 0.0))
     elif races >= FEWEST_RACES:
         variance = max(0.0, contest.squares - races * mean * mean) / (races - 1)
@@ -104,7 +101,7 @@ def end_challenge(method: Method, memory: Memory, rounds: Rounds, advantage: flo
     memory.count[challenger] = memory.count[holder]
     if advantage > 0:
         memory.greedy[state] = challenger
-        contest.switches += 1
+        contest.switches, contest.switched_in = contest.switches + 1, contest.round
         for pair in range(first, first + method.actions):
             rounds.advantage[pair] -= advantage
 
@@ -132,8 +129,7 @@ def crowd_for(rounds: Rounds, state: int) -> int:
     contest = rounds.contest[0]
     traffic = rounds.traffic[state] * len(rounds.traffic) / max(contest.all_traffic, 1.0)
     usual = FIRST_CROWD << min(contest.round, 30)
-    share = QUIET_SHARE + traffic
-    return int(min(usual * math.sqrt(share * math.sqrt(share)), MAX_CROWD))
+    return int(min(usual * math.sqrt(LEAST_TRAFFIC + traffic), MAX_CROWD))
 
 
 @inlined

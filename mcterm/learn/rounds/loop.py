@@ -29,6 +29,8 @@ from mcterm.learn.updates import learn
 RACE_STEPS = 6
 # The steps of first trials for each step of an episode from the start.
 TRIAL_STEPS = 8
+# How often a first trial may repeat its opening, as it must where most moves slip into a wall.
+TRIAL_REPEATS = 12
 
 
 @inlined
@@ -86,7 +88,7 @@ def begin_episode(
     # The trials to be compared share their random numbers.
     random_state = random_state_of(hyper.seed, TRAINING, number - search.trial % method.actions)
     episode = add_robot(rollouts, random_state, from_start)
-    episode.robot.patience = max(100, world.states) if from_start else 0
+    episode.robot.patience = max(100, world.states) if from_start else TRIAL_REPEATS
     if not from_start and search.ranked < world.states:
         episode.pairs[0] = next_trial(method, memory, rounds)
         return episode

@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.learn.compiling.plain import at, inlined
-from mcterm.learn.memory import Arrays, Episode, Memory, record_type
+from mcterm.learn.compiling.plain import at, inlined, signed
+from mcterm.learn.memory import LOST, Arrays, Episode, Memory, record_type
 from mcterm.learn.method import NEVER, Hyperparameters, Method
 from mcterm.learn.policy import UNKNOWN, epsilon_greedy
 from mcterm.learn.rollout import NO_PAIR
-from mcterm.learn.rounds.crowds import LAST_REWARD, RACE, Crowds
+from mcterm.learn.rounds.crowds import RACE, Crowds
 from mcterm.learn.rounds.state_queue import StateQueue, new_queue
 from mcterm.learn.starts.base import Range, Starts
 from mcterm.world.table import Floats
@@ -24,7 +24,7 @@ SEARCH = record_type("state trial ranked swept fruitless")
 # The state whose rank is `place` is being improved. `lead` adds up the challenger's races, and
 # `credit` is the steps that races may take before the next whole episode.
 CONTEST = record_type(
-    "round place holder challenger crowd races switches credit start_surplus placed",
+    "round place holder challenger crowd races switches switched_in credit start_surplus placed",
     real="lead squares all_traffic",
 )
 
@@ -55,7 +55,12 @@ class Rounds(RoundsMemory, Starts):
             order=np.zeros(states, np.int32),
             rank=np.zeros(states, np.int32),
             contest=np.zeros(1, CONTEST),
-            crowds=Crowds(np.zeros(states), new_queue(states), np.zeros(1, RACE)),
+            crowds=Crowds(
+                surplus=np.zeros(states, np.int64),
+                occupied=new_queue(states),
+                before_turn=np.zeros(states, np.int64),
+                race=np.zeros(1, RACE),
+            ),
             advantage=np.zeros(states * actions),
             traffic=np.zeros(states),
         )
@@ -71,10 +76,17 @@ class Rounds(RoundsMemory, Starts):
         state: int,
         bits: int,
     ) -> int:
+        """A trial that is back where it began repeats its opening, and gives up in any other state
+        with no policy. An episode from the start wanders there for a while."""
         if move and memory.greedy[at(state)] >= UNKNOWN:
-            episode.robot.patience -= 1
-            if episode.robot.patience < 0:
+            robot, opening = episode.robot, signed(episode.pairs[0])
+            robot.patience -= 1
+            is_trial = not robot.from_start
+            if robot.patience < 0 or (is_trial and state != opening // method.actions):
+                robot.ending = LOST
                 return NO_PAIR
+            if is_trial:
+                return opening
         return epsilon_greedy(method, memory, state, episode.epsilon, bits)
 
     @property
@@ -104,8 +116,8 @@ class Rounds(RoundsMemory, Starts):
         yield contest["round"], 0, 10**9
         yield contest["crowd"], 0, MAX_CROWD
         yield contest["credit"], -NEVER, 10**9
-        yield race["rewards"], 0, LAST_REWARD
-        yield self.crowds.surplus, -MAX_CROWD * 1e3, MAX_CROWD * 1e3
+        yield [race["discount"], race["final_discount"]], 0, 1
+        yield self.crowds.surplus, -MAX_CROWD, MAX_CROWD
         yield [contest["lead"], contest["squares"], race["difference"]], -np.inf, np.inf
         yield self.advantage, -np.inf, np.inf
         yield self.traffic, 0, NEVER
