@@ -30,7 +30,7 @@ FAULTS = [
     ("flat", "dyna", {"step_reward": 0, "gamma": 1}, solves),
     ("flat", "contest", {"gamma": 0.6, "starts": "exploring", "update": "average"}, solves),
     ("sparse", "contest", TEXTBOOK | {"step_reward": 0}, solves),
-    ("loops", "tempt", TEXTBOOK, solves),
+    ("loops", "dyna", TEXTBOOK | {"epsilon": 0}, solves),
     ("died", "dyna", TEXTBOOK | {"epsilon": 0}, arrives),
     ("noisy", "dyna", {"update": "q-learning", "slip": 0.2, "step_size": 0.5}, is_near_the_best),
     ("collapsed", "dyna", {"step_size": 0.1}, solves),
