@@ -8,6 +8,8 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
+
 import mcterm
 from benchmarks import Figure
 from mcterm.maze.edit import History, line, paint
@@ -16,7 +18,11 @@ from mcterm.maze.load import load_maze
 from mcterm.maze.model import Maze, Tile
 from mcterm.maze.route import survey
 from mcterm.maze.write import maze_text
+from mcterm.referee.marking import Referee
+from mcterm.referee.values import Discount
+from mcterm.run.maze_rules import open_maze
 from mcterm.run.setting_up import make_task
+from mcterm.world.rewards import Physics
 
 # The larger has ten times the cells.
 SIDES = (257, 813)
@@ -61,6 +67,20 @@ def figures() -> Iterator[Figure]:
         ("16×16", "contest", {}),
     ):
         yield f"the referee's share of a run, {name}", _referee_share(world, settings), "< 10%"
+
+    room = open_maze(_room_with_pits(513), Physics(slip=0.2), None).table
+    began = time.process_time()
+    Referee(room, Discount())
+    seconds = time.process_time() - began
+    yield "the referee, 513×513 with 10% pits at slip 0.2", f"{seconds:.1f} s", ""
+
+
+def _room_with_pits(side: int) -> Maze:
+    is_pit = np.random.default_rng(0).random((side, side)) < 0.1
+    is_pit[:2, :2] = is_pit[-2:, -2:] = False
+    tiles = np.where(is_pit, Tile.PIT, Tile.FLOOR).astype(np.uint8)
+    tiles[0, 0], tiles[-1, -1] = Tile.START, Tile.GOAL
+    return Maze(tiles)
 
 
 def _peak_bytes(*arguments: str) -> int:

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
+from mcterm.maze.mechanics import moves_of, starts
 from mcterm.maze.model import Cell, Maze
 from mcterm.maze.tiles import Ending, Tile
+from mcterm.routing import can_reach, shortest_route
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +27,6 @@ class Survey:
 
 
 def survey(maze: Maze) -> Survey:
-    # These load SciPy, which reading a maze does not need.
-    from mcterm.maze.mechanics import moves_of, starts
-    from mcterm.routing import shortest_route
-
     reachable = np.zeros(maze.tiles.shape, bool)
     has_goal = bool(Ending.GOAL.value in maze.endings())
     problems = ["no goal"] if maze.needs_goal and not has_goal else []
@@ -56,8 +54,6 @@ def survey(maze: Maze) -> Survey:
 
 def _add_edges(maze: Maze, reachable: NDArray[np.bool_]) -> None:
     """No move ends on a cliff, or at the back of a block of goals, yet neither is out of reach."""
-    from mcterm.routing import can_reach
-
     tiles, reached = maze.tiles.ravel(), reachable.reshape(-1)
     is_edge = (tiles == Tile.CLIFF.value) | (tiles == Tile.GOAL.value)
     if (is_edge & ~reached).any():

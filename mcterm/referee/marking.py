@@ -15,6 +15,7 @@ from mcterm.referee.values import (
     best_within,
     chain_totals,
     chain_values,
+    discounted_values,
     policy_values,
     winning,
 )
@@ -64,35 +65,40 @@ class Showing:
     @cached_property
     def values(self) -> Floats:
         """The return from every state."""
-        if self._discount == Discount(1):
-            return self._undiscounted[:, 0]
         return policy_values(self._table, self._policy(), self._discount)
 
     @cached_property
     def returns(self) -> Floats:
         if self._is_one_route:
             return np.array([self.route.earned])
-        return self.values[self._table.starts]
+        if self._discount == Discount(1):
+            return self._undiscounted[:, 0]
+        return discounted_values(self._chain, self._discount)[self._chain.starts]
 
     @cached_property
     def moves(self) -> Floats:
         """Expected moves until the episode ends; infinite if it may never."""
         if self._is_one_route:
             return np.array([np.inf if self.route.loops else self.route.moves])
-        return -self._undiscounted[self._table.starts, 1]
+        return -self._undiscounted[:, 1]
 
     @cached_property
     def wins(self) -> Floats:
         if self._is_one_route:
             return np.array([float(self.route.won)])
-        return self._undiscounted[self._table.starts, 2]
+        return self._undiscounted[:, 2]
+
+    @cached_property
+    def _chain(self) -> Table:
+        return self._table.under(self._policy()).from_starts()
 
     @cached_property
     def _undiscounted(self) -> Floats:
-        """From every state: the sum of rewards, minus the moves, and the chance of a win."""
-        chain = self._table.under(self._policy())
+        """From each start: the sum of rewards, minus the moves, and the chance of a win."""
+        chain = self._chain
         gains = chain.reward, np.full_like(chain.reward, -1), winning(chain).reward
-        return chain_totals(chain, np.hstack([chain.expected(gain) for gain in gains]), 1)
+        totals = chain_totals(chain, np.hstack([chain.expected(gain) for gain in gains]), 1)
+        return totals[chain.starts]
 
     @property
     def mean_return(self) -> float:

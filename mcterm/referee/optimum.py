@@ -125,7 +125,7 @@ def _improve_with_two_discounts(table: Table, discount: Discount, policy: Policy
 
 def _free_for_ever(table: Table) -> NDArray[np.bool_]:
     """[state, action] Whether it costs nothing, and so can every action after it, without end."""
-    is_free = table.expected(table.reward) == 0
+    is_free: NDArray[np.bool_] = table.expected(table.reward) == 0
     while is_free.any():
         leaves = 1 - table.at_next_state(is_free.any(axis=1).astype(float))
         is_free, before = is_free & (table.expected(leaves) == 0), is_free

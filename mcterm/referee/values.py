@@ -109,7 +109,11 @@ def _closed_states(chain: Table, steps: csr_array) -> NDArray[np.bool_]:
 
 
 def policy_values(table: Table, policy: Policy | Floats, discount: Discount) -> Floats:
-    parts = discount.split(table.under(policy))
+    return discounted_values(table.under(policy), discount)
+
+
+def discounted_values(chain: Table, discount: Discount) -> Floats:
+    parts = discount.split(chain)
     return np.asarray(np.sum([chain_values(part, gamma) for part, gamma in parts], axis=0))
 
 

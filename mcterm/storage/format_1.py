@@ -12,10 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.learn.settings import Settings
-from mcterm.run.maze_rules import open_maze
 from mcterm.run.source import Source
-from mcterm.world.maze_world import maze_world
-from mcterm.world.rewards import Physics
 
 _HISTORY = (
     *("steps", "episodes", "length", "return", "success", "greedy_return", "optimal"),
@@ -38,6 +35,9 @@ def settings(source: Source, chosen: Settings, sizes: Mapping[str, int]) -> Sett
             if chosen.epsilon is None and chosen.epsilon_schedule == "constant":
                 meant |= {"epsilon": 0.5, "epsilon_schedule": "exponential"}
     if source.maze and chosen.slip and chosen.pit_reward is None:
+        from mcterm.run.maze_rules import open_maze
+        from mcterm.world.maze_world import Physics, maze_world
+
         # The default pit has since come to cost more on some ice.
         physics = Physics.of(asdict(chosen))
         earlier = maze_world(source.maze, physics).rules

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from mcterm.routing import reachable
+
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp] | slice
 ALL = slice(None)
@@ -88,6 +90,22 @@ class Table:
             reward=self.reward[rows[:, None], moves],
             move=np.arange(moves.shape[1])[None],
             chance=self.chance[rows % len(self.chance), actions][:, None],
+        )
+
+    def from_starts(self) -> "Table":
+        """Without the live states that no episode can reach. The others keep their order."""
+        nodes = np.arange(max(self.states, self.next_state.max() + 1))
+        reached = reachable(self.next_state, nodes < self.states, self.starts)
+        kept = np.sort(reached[reached < self.states])
+        number = (nodes - self.states + len(kept)).astype(np.uint32)
+        number[kept] = np.arange(len(kept))
+        return replace(
+            self,
+            next_state=number[self.next_state[kept]],
+            reward=self.reward[kept],
+            chance=self.chance[kept] if len(self.chance) > 1 else self.chance,
+            starts=number[self.starts],
+            phase=None if self.phase is None else self.phase[kept],
         )
 
     def at_next_state(self, values: Floats) -> Floats:

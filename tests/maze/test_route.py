@@ -1,8 +1,10 @@
 import pytest
 
+from mcterm import routing
 from mcterm.maze.draw import draw
 from mcterm.maze.route import survey
 from tests.maze.samples import SAMPLES, read
+from tests.world.making import jumble
 
 
 def surveyed(grid):
@@ -37,6 +39,16 @@ def test_pits_and_goals_are_entered_but_not_crossed():
 
 def test_a_cliff_is_in_reach_from_its_edge():
     assert surveyed("SC#C/.G#.").reachable.tolist() == [[True, True, False, False]] * 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_large_and_small_mazes_are_searched_alike(seed, monkeypatch):
+    maze = jumble(seed, guards=seed % 2)
+    small = survey(maze)
+    monkeypatch.setattr(routing, "FEW_MOVES", 0)
+    large = survey(maze)
+    assert (small.route, small.problems) == (large.route, large.problems)
+    assert (small.reachable == large.reachable).all()
 
 
 def test_drawing_a_block_maze():

@@ -9,7 +9,7 @@ import mcterm
 from mcterm.errors import McTermError
 from mcterm.maze import edit
 from mcterm.maze.model import Tile
-from tests.world.making import ruled
+from tests.world.making import LEFT, RIGHT, ruled
 
 MAZES = {
     "exits": ("; textbook_exits: on/-1 S (-3) +9", 5),
@@ -45,10 +45,8 @@ def test_each_rule_is_learned_saved_and_reopened(name, tmp_path):
 
 def test_learning_is_carried_across_an_edit_with_each_set_of_keys():
     run = solved("aSAG/#.##")
-    before = run.q[0, 1].copy()
     edited(run, edit.paint(run.task.source.maze, np.array([(1, 1)]), Tile.MUD))
-    assert np.nanargmax(run.q[0, 1], axis=1).tolist() == np.nanargmax(before, axis=1).tolist()
-    assert np.nanargmax(before, axis=1).tolist() == [3, 1]
+    assert run.policy[0, 1].tolist() == [LEFT, RIGHT]
 
 
 def test_a_maze_can_become_a_racetrack_and_back_while_it_runs():

@@ -24,6 +24,8 @@ def rewrite(moves: Moves) -> Moves:
 
 
 def _nearest_start(moves: Moves) -> Nodes:
+    if len(moves.starts) == 1:
+        return moves.cell(moves.starts).repeat(moves.maze.tiles.size)
     from scipy.ndimage import distance_transform_cdt
 
     away = np.ones(moves.maze.tiles.shape, bool)
