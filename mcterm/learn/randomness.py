@@ -3,6 +3,8 @@
 With no generator to carry along, pausing, saving and evaluating cannot disturb a run.
 """
 
+from collections.abc import Iterator
+from itertools import count as count_from
 from typing import Any
 
 import numpy as np
@@ -16,16 +18,25 @@ TRAINING, EVALUATION, RACING = range(3)
 # The draws of an episode that come before its moves, which are numbered from 0.
 START_DRAW, OPENING_DRAW = -2, -3
 
-_LOW_HALF = 2**32 - 1
+_LOW_HALF, _WORD = 2**32 - 1, 2**64 - 1
+_FEW, _BLOCK = 8, 128
 
 
 @inlined
 def random_bits(random_state: int, number: int) -> int:
     """Draw `number` of the sequence that `random_state` seeds: SplitMix64 (Steele et al. 2014)."""
-    bits = unsigned(unsigned(random_state) + unsigned(unsigned(number + 1) * 0x9E3779B97F4A7C15))
-    bits = unsigned((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9)
-    bits = unsigned((bits ^ (bits >> 27)) * 0x94D049BB133111EB)
-    return unsigned(bits ^ (bits >> 31))
+    bits = (unsigned(random_state) + (unsigned(number + 1) * 0x9E3779B97F4A7C15 & _WORD)) & _WORD
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9 & _WORD
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB & _WORD
+    return bits ^ (bits >> 31)
+
+
+def bits_for_moves(random_state: int) -> Iterator[int]:
+    """Draws 0, 1, 2 and so on. Past the first few, NumPy makes them quicker than Python does."""
+    yield from (random_bits(random_state, move) for move in range(_FEW))
+    for first in count_from(_FEW, _BLOCK):
+        moves: Any = np.arange(first, first + _BLOCK, dtype=np.uint64)
+        yield from np.asarray(random_bits(random_state, moves)).tolist()
 
 
 @inlined

@@ -3,6 +3,7 @@
 It chooses and updates with the same code as in a table. A state gets a row of Q when first met.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,9 +15,15 @@ from mcterm.learn.certainty import OUTCOME, is_a_surprise
 from mcterm.learn.compiling.kernels import Kernel, kernel
 from mcterm.learn.compiling.plain import as_plain, inlined
 from mcterm.learn.loop import begin_turn
-from mcterm.learn.memory import CUT_OFF, RUNNING, TERMINATED, Arrays, Memory
+from mcterm.learn.memory import CUT_OFF, RUNNING, TERMINATED, Arrays, Episode, Memory
 from mcterm.learn.method import Hyperparameters, Method
-from mcterm.learn.randomness import OPENING_DRAW, TRAINING, random_bits, random_state_of
+from mcterm.learn.randomness import (
+    OPENING_DRAW,
+    TRAINING,
+    bits_for_moves,
+    random_bits,
+    random_state_of,
+)
 from mcterm.learn.rollout import NO_PAIR, Rollouts, add_robot, episode_in, how_it_stands, respond
 from mcterm.learn.settings import Settings
 from mcterm.learn.starts.base import Starts
@@ -50,6 +57,7 @@ class SteppedLearner(TabularLearner):
         self.world, self.numbers = world, world.numbers
         self._outcomes_seen = self._new_outcomes()
         self._has_met_chance = np.zeros(1, np.bool_)
+        self._states_in = Counter[int]()
 
     @property
     def wanted_changes(self) -> dict[str, Any]:
@@ -83,48 +91,64 @@ class SteppedLearner(TabularLearner):
         return self.hyper, self.memory, self.starts, self.rollouts, self.log
 
     def _train(self, kernel: Kernel, until_steps: int, until_episodes: int) -> None:
-        method, hyper, actions, totals = self.method, self.hyper, self.actions, self.running_totals
-        step, key_of, known = self.world.step, self.world.key, self.numbers.get
-        rows, memory, starts, outcomes = self._views()
-        rollouts, wanted = as_plain(self.rollouts), self.wanted_changes
+        totals, wanted, rollouts = self.running_totals, self.wanted_changes, as_plain(self.rollouts)
+        self._view()
         while totals.steps < until_steps and totals.episodes < until_episodes:
-            begin_turn(hyper, memory, rollouts, totals.episodes)
-            random_state = random_state_of(hyper.seed, TRAINING, totals.episodes)
-            episode = add_robot(rollouts, random_state, True)
-            state, move = self._number(self.world.reset()), 0
-            if state >= rows:
-                rows, memory, starts, outcomes = self._views()
-            bits = random_bits(random_state, OPENING_DRAW)
-            pair = episode.pairs[0] = starts.choose(method, hyper, memory, episode, 0, state, bits)
-            while pair != NO_PAIR:
-                observation, reward, terminated, truncated, _ = step(pair % actions)
-                episode.rewards[move], ending = float(reward), TERMINATED
-                if not terminated:
-                    key = key_of(observation)
-                    left, state = state, known(key, -1)
-                    if state < 0 and (state := self._number(key)) >= rows:
-                        rows, memory, starts, outcomes = self._views()
-                    ending = how_it_stands(method, hyper, episode.robot, move, state == left)
-                    if truncated and ending == RUNNING:
-                        ending = CUT_OFF
-                landing = -1 if terminated else state
-                if outcomes and is_a_surprise(outcomes[pair], move, landing, reward):
-                    self._has_met_chance[0] = True
-                bits = random_bits(random_state, move)
-                pair = respond(method, hyper, memory, starts, episode, move, state, ending, bits)
-                move += 1
-            kernel(*self._arguments(), bool(terminated and self.world.is_win(observation, reward)))
-            if outcomes and self.wanted_changes != wanted:
+            begin_turn(self.hyper, self._views[0], rollouts, totals.episodes)
+            random_state = random_state_of(self.hyper.seed, TRAINING, totals.episodes)
+            won = self._play(add_robot(rollouts, random_state, True), random_state)
+            kernel(*self._arguments(), won)
+            if self.wanted_changes != wanted:
                 return
 
-    def _views(self) -> tuple[int, Memory, Starts, Any]:
-        views = map(as_plain, (self.memory, self.starts, self._outcomes_seen))
-        return len(self.memory.greedy), *views
+    def _play(self, episode: Episode, random_state: int) -> bool:
+        """Returns whether the episode was won."""
+        method, hyper, actions, robot = self.method, self.hyper, self.actions, episode.robot
+        step, key_of, known = self.world.step, self.world.key, self.numbers.get
+        rewards, first_to_watch = (
+            episode.rewards,
+            0 if method.watches_stalls else hyper.step_limit - 1,
+        )
+        state = self._number(self.world.reset())
+        memory, starts, outcomes = self._views
+        bits = random_bits(random_state, OPENING_DRAW)
+        pair = episode.pairs[0] = starts.choose(method, hyper, memory, episode, 0, state, bits)
+        for move, bits in enumerate(bits_for_moves(random_state)):
+            observation, reward, terminated, truncated, _ = step(pair % actions)
+            rewards[move], ending = reward, TERMINATED if terminated else RUNNING
+            if not terminated:
+                left, state = state, known(key := key_of(observation), -1)
+                if state < 0:
+                    state = self._number(key)
+                    memory, starts, outcomes = self._views
+                if move >= first_to_watch:
+                    ending = how_it_stands(method, hyper, robot, move, state == left)
+                if truncated and ending == RUNNING:
+                    ending = CUT_OFF
+            if outcomes and is_a_surprise(
+                outcomes[pair], move, -1 if terminated else state, reward
+            ):
+                self._has_met_chance[0] = True
+            pair = respond(method, hyper, memory, starts, episode, move, state, ending, bits)
+            if pair == NO_PAIR:
+                break
+        return bool(terminated and self.world.is_win(observation, reward))
+
+    def _view(self) -> None:
+        self._views = tuple(map(as_plain, (self.memory, self.starts, self._outcomes_seen)))
 
     def _number(self, key: Key) -> int:
         if key not in self.numbers:
             self._make_room(self.states + 1)
+            self.starts.meet(self.states, self._count_alike(key))
         return self.numbers.setdefault(key, self.states)
+
+    def _count_alike(self, key: Key) -> int:
+        """Count a new state in its cell, if the world has cells. Returns how many came before."""
+        if (place := self.world.place_of(key)) is None:
+            return 0
+        self._states_in[place] += 1
+        return self._states_in[place] - 1
 
     def _make_room(self, states: int) -> None:
         if states <= len(self.memory.greedy):
@@ -139,6 +163,7 @@ class SteppedLearner(TabularLearner):
         self.memory, self.starts, seen = memory, starts, self._outcomes_seen
         self._outcomes_seen = self._new_outcomes()
         self._outcomes_seen[: len(seen)] = seen
+        self._view()
 
     def arrays(self) -> Arrays:
         keys = np.array(list(self.numbers), np.int64).reshape(self.states, self.world.key_length)
@@ -151,6 +176,9 @@ class SteppedLearner(TabularLearner):
             raise McTermError("its states do not fit its environment")
         self.numbers.clear()
         self.numbers.update({tuple(key): number for number, key in enumerate(keys.tolist())})
+        self._states_in.clear()
+        for key in self.numbers:
+            self._count_alike(key)
         self._make_room(self.states)
         super().restore(arrays)
 

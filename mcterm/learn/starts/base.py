@@ -76,6 +76,9 @@ class Starts:
     ) -> None:
         """Take note of an episode that Q has just learned from."""
 
+    def meet(self, state: int, alike: int) -> None:
+        """A stepped world has shown a new state, after `alike` others in the same cell."""
+
     @property
     def sweeps(self) -> float:
         """How many times it has been through all the states."""

@@ -52,6 +52,7 @@ from mcterm.learn.starts.on_foot.ways_in import (
     retrace,
 )
 from mcterm.learn.tuned import follow_greedy, follow_laid_out
+from mcterm.world.table import Floats
 
 TO_SEARCH, TO_CHECK, TO_TEST, TO_FOLLOW = range(4)
 NO_STATE = -1
@@ -59,6 +60,8 @@ NO_STATE = -1
 FOLLOW_EVERY = 8
 # Once a whole sweep has changed nothing, only one episode in this many is a test.
 TEST_EVERY = 256
+# So many states of one cell may differ only in which way the robot faces.
+FACINGS = 4
 
 # The robot walks to `target`, the end of `moves` moves from `start`, and there takes `opening`.
 # It acts at random on move `detour`, and stops after move `last_move`.
@@ -77,6 +80,7 @@ class OnFootMemory(NamedTuple):
     progress: NDArray[np.void]  # one PROGRESS record
     ways: Ways
     unfinished: PriorityQueue  # the states with an action worth trying, the cheapest first
+    lateness: Floats  # [state] multiplies its cost in that queue
     frontier: Frontier
 
 
@@ -88,7 +92,7 @@ class OnFoot(OnFootMemory, Starts):
         plan, course, progress = (np.zeros(1, kind) for kind in (PLAN, SEARCH, PROGRESS))
         progress["ending"] = NO_PAIR
         ways, frontier = new_ways(states, actions), Frontier.new(states, actions)
-        return cls(plan, course, progress, ways, new_queue(states), frontier)
+        return cls(plan, course, progress, ways, new_queue(states), np.ones(states), frontier)
 
     @inlined
     def pick_start(
@@ -311,7 +315,11 @@ class OnFoot(OnFootMemory, Starts):
     @inlined
     def queue_if_unfinished(self, method: Method, state: int) -> None:
         if is_unfinished(method, self.ways, state):
-            push(self.unfinished, state, self.ways.cost[state])
+            push(self.unfinished, state, self.ways.cost[state] * self.lateness[state])
+
+    def meet(self, state: int, alike: int) -> None:
+        """A new cell is more promising than one more way for the doors to stand."""
+        self.lateness[state] = 1 + alike // FACINGS
 
     @property
     def sweeps(self) -> float:
@@ -322,7 +330,8 @@ class OnFoot(OnFootMemory, Starts):
         return bool(self.progress[0]["is_settled"] and not self.unfinished.heap_size[0])
 
     def arrays(self) -> Arrays:
-        own = {"progress": self.progress} | self.ways._asdict() | self.unfinished._asdict()
+        own: Arrays = {"progress": self.progress, "lateness": self.lateness}
+        own |= self.ways._asdict() | self.unfinished._asdict()
         return own | self.frontier.arrays()
 
     def ranges(self, states: int, actions: int, in_hand: int) -> Iterable[Range]:
