@@ -132,7 +132,7 @@ class Learner(ABC):
         """The latest episodes from the start, oldest first, with the fields of `totals.RESULT`."""
         count = self.running_totals.start_episodes
         rows = self.log.recent[np.arange(max(0, count - RECENT_EPISODES), count) % RECENT_EPISODES]
-        return rows[rows["length"] > 0]
+        return np.asarray(rows[rows["length"] > 0])
 
     @property
     def epsilon(self) -> float:

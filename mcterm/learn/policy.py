@@ -37,6 +37,15 @@ def epsilon_greedy(method: Method, memory: Memory, state: int, epsilon: float, b
 
 
 @inlined
+def least_tried(method: Method, memory: Memory, state: int) -> int:
+    least = state * method.actions
+    for pair in range(least, least + method.actions):
+        if memory.count[pair] < memory.count[least]:
+            least = pair
+    return least
+
+
+@inlined
 def chance_of(method: Method, memory: Memory, state: int, pair: int, epsilon: float) -> float:
     """The probability that `epsilon_greedy` returns `pair`."""
     if not is_best(method, memory, state, pair):

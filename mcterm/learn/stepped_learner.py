@@ -30,7 +30,8 @@ from mcterm.learn.starts.base import Starts
 from mcterm.learn.tabular import TabularLearner
 from mcterm.learn.totals import Log
 from mcterm.learn.updates import learn
-from mcterm.world.stepped import Key, SteppedWorld
+from mcterm.world.observations import Key
+from mcterm.world.stepped import SteppedWorld
 
 MAX_PAIRS = 2**26
 

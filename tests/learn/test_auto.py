@@ -14,7 +14,7 @@ from tests.world.making import TAXI, jumble, maze
 def test_auto_solves_every_bundled_maze(name):
     run = mcterm.train(name)
     assert run.stop == "optimal"
-    assert tuple(run.path[-1]) in run.task.source.maze.goals
+    assert run.showing().route.won or not run.task.world.table.wins
 
 
 @pytest.mark.slow
@@ -117,7 +117,7 @@ def test_nothing_from_the_referee_reaches_q(monkeypatch, slip):
         return np.zeros(table.states, np.uint8), np.arange(table.states, dtype=float)
 
     monkeypatch.setattr(marking, "optimal_policy", nonsense)
-    monkeypatch.setattr("mcterm.run.task.fewest_moves", lambda table: 1)
+    monkeypatch.setattr("mcterm.run.setting_up.fewest_moves", lambda table: 1)
     fooled = mcterm.train("dyna", slip=slip, episodes=5000)
     assert not np.array_equal(fooled.exact_q, honest.exact_q, equal_nan=True)
     np.testing.assert_array_equal(fooled.q, honest.q)

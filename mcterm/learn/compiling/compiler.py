@@ -3,6 +3,7 @@
 import inspect
 import pickle
 import sys
+import time
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -80,7 +81,8 @@ def _compile_into_cache() -> None:
     # Whoever comes second waits, and then finds the work done.
     with FileLock(source.with_name("lock")):
         if not done.exists():
-            source.write_text(f"{function.__qualname__} {constant}\n", "utf-8")
+            # A new text makes Numba disregard whatever it had cached for the old one.
+            source.write_text(f"{function.__qualname__} {constant} {time.time()}\n", "utf-8")
             compiled(function, constant, arguments, source)
             done.touch()
 

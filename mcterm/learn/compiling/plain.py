@@ -4,7 +4,6 @@ Such code takes numbers, arrays and named tuples of them. It allocates nothing, 
 with one bracket (`a[i, j]`), and reads a record's fields as attributes.
 """
 
-import ctypes
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar
@@ -97,5 +96,5 @@ def as_plain(value: Any) -> Any:
 
 
 @cache
-def _structure(dtype: np.dtype[np.void]) -> type[ctypes.Structure]:
-    return np.ctypeslib.as_ctypes_type(dtype)  # type: ignore[no-any-return]
+def _structure(dtype: Any) -> Any:
+    return np.ctypeslib.as_ctypes_type(dtype)

@@ -185,7 +185,7 @@ class Frontier(FrontierMemory, Starts):
         return float(self.test[0]["swept"] / len(self.queue))
 
     def arrays(self) -> Arrays:
-        return dict(zip(self._fields[:5], self[:5], strict=True))  # type: ignore[arg-type]
+        return dict(zip(self._fields[:5], self[:5], strict=True))
 
     def ranges(self, states: int, actions: int, in_hand: int) -> Iterable[Range]:
         test = self.test[0]

@@ -31,7 +31,7 @@ from mcterm.learn.memory import (
     record_type,
 )
 from mcterm.learn.method import NEVER, Hyperparameters, Method
-from mcterm.learn.policy import PAIR, epsilon_greedy, is_unknown
+from mcterm.learn.policy import PAIR, epsilon_greedy, is_unknown, least_tried
 from mcterm.learn.randomness import pick, random_bits
 from mcterm.learn.rollout import NO_PAIR, Rollouts, episode_in, take
 from mcterm.learn.simulator import Simulator
@@ -60,11 +60,12 @@ NO_STATE = -1
 FOLLOW_EVERY = 8
 # Once a whole sweep has changed nothing, only one episode in this many is a test.
 TEST_EVERY = 256
+WANDERING = 20  # moves for each state
 # So many states of one cell may differ only in which way the robot faces.
 FACINGS = 4
 
 # The robot walks to `target`, the end of `moves` moves from `start`, and there takes `opening`.
-# It acts at random on move `detour`, and stops after move `last_move`.
+# It leaves its policy on move `detour`, and stops after move `last_move`.
 PLAN = record_type("purpose target start moves opening detour last_move found_more is_made")
 # `ending` is the last pair of the best episode that the ways in offer, and `checksum` is of its way
 # when last walked. `searched` counts the starts whose own search is over.
@@ -166,10 +167,15 @@ class OnFoot(OnFootMemory, Starts):
         plan, course, robot, ways = self.plan[0], self.course[0], episode.robot, self.ways
         if not plan.is_made:
             self.make_plan(method, memory, start)
+        robot.patience = self.frontier.test[0].patience
         if plan.start != start:
             # The world chose another start, so the plan must wait. A detour may still find a gain.
             self.aim(method, TO_SEARCH, start, NO_PAIR)
             plan.detour = pick(random_bits(bits, 1), max(1, self.progress[0].last_length))
+            # If this start has no return, it wanders until it meets a state that has.
+            robot.patience = len(ways.cost) * (
+                1 if self.progress[0].ending == NO_PAIR else WANDERING
+            )
         elif plan.purpose == TO_CHECK:
             self.progress[0].checksum = retrace(method, ways, plan.target)[2]
         elif self.unfinished.heap_size[0] and self.unfinished.heap[0] == plan.target:
@@ -177,7 +183,6 @@ class OnFoot(OnFootMemory, Starts):
         plan.is_made = plan.found_more = False
         plan.last_move = plan.moves + len(ways.cost) + hyper.horizon
         robot.explores_from = plan.moves
-        robot.patience = self.frontier.test[0].patience
         lay_out(method, ways, plan.target, plan.moves, episode)
 
         course.is_trying, course.to_undo, course.followed = True, 0, 0
@@ -232,7 +237,9 @@ class OnFoot(OnFootMemory, Starts):
             pair = search(method, memory, self.ways, self.course[0], episode, move, state, bits)
             if pair != NO_PAIR:
                 return pair
-            if goes_round(self.course[0], state):
+            if move == plan.detour or is_unknown(memory, state):
+                self.course[0].followed = 0
+            elif goes_round(self.course[0], state):
                 robot.ending = LOST
                 return NO_PAIR
         elif move > plan.last_move:
@@ -246,11 +253,12 @@ class OnFoot(OnFootMemory, Starts):
             if robot.patience < 0 and has_better_to_do and move > robot.explores_from:
                 robot.ending = LOST
                 return NO_PAIR
-        elif move != plan.detour:
-            if method.explores:
-                return epsilon_greedy(method, memory, state, episode.epsilon, bits)
-            return signed(memory.greedy[state] & PAIR)
-        return state * method.actions + pick(bits, method.actions)
+            return state * method.actions + pick(bits, method.actions)
+        if move == plan.detour:
+            return least_tried(method, memory, state)
+        if method.explores:
+            return epsilon_greedy(method, memory, state, episode.epsilon, bits)
+        return signed(memory.greedy[state] & PAIR)
 
     @inlined
     def play(
