@@ -152,7 +152,7 @@ class MazeEnv(gym.Env[Any, Any]):
         )
 
     def _cell(self) -> Cell:
-        return divmod(int(self.world.place[self._state]), self.ncol)
+        return divmod(int(self.world.place[self._state]), self.world.maze.cols)
 
 
 def _read(maze: Any, **reading: Any) -> Maze:

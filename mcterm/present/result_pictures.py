@@ -170,7 +170,8 @@ def _against_exact(
     sheet = page(title, detail, max(7, 4 * across), 4 * down)
     for number, (heading, values) in enumerate(estimates):
         axes = sheet.add_subplot(down, across, number + 1)
-        axes.plot(*[(scale.vmin, scale.vmax)] * 2, color=OPTIMAL, ls="--", lw=1)
+        ends = np.array([scale.vmin, scale.vmax])
+        axes.plot(ends, ends, color=OPTIMAL, ls="--", lw=1)
         axes.plot(exact.ravel(), values.ravel(), ".", color=LINE, alpha=0.5)
         axes.set_xlabel("exact V of each state", size=9, color=GREY)
         axes.set_ylabel("estimate", size=9, color=GREY)

@@ -43,7 +43,9 @@ def text_chart(
     `best` is a level line, and `marks` are upright ones. Values beyond `limits` are left out.
     Besides the lines' own, the styles are "faint", "best" and "mark".
     """
-    values = np.concatenate([line.y[np.isfinite(line.y)] for line in lines] or [[]]).round(9)
+    values = np.concatenate([line.y[np.isfinite(line.y)] for line in lines] or [np.empty(0)]).round(
+        9
+    )
     if not len(values):
         return []
     columns, rows = width - AXIS - 1, max(1, height - 1)

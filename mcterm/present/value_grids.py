@@ -1,8 +1,10 @@
 """State values drawn as text."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcterm.present.blackjack import SUMS, hand_grids
 from mcterm.present.plain import can_draw, maze_picture
@@ -37,7 +39,7 @@ def value_grids(
         ink = 231 if level(value) < len(_HEAT) // 2 else 16
         return f"\x1b[38;5;{ink};48;5;{_HEAT[level(value)]}m{text}\x1b[0m"
 
-    def numbers(heading: str, grid: Floats, spell: Callable[[float], str]) -> str:
+    def numbers(heading: str, grid: NDArray[Any], spell: Callable[[float], str]) -> str:
         rows = grid.tolist()
         width = max(len(spell(value)) for row in rows for value in row)
         lines = ("".join(heated(f" {spell(v):>{width}}", v) for v in row) for row in rows)

@@ -201,7 +201,7 @@ class Guarded(gym.Wrapper[Any, Any, Any, Any]):
 
     def close(self) -> None:
         with blamed_on(self.name, "close"):
-            self.env.close()  # type: ignore[no-untyped-call]
+            self.env.close()
 
 
 def action_names(env: Guarded) -> tuple[str, ...]:

@@ -33,7 +33,8 @@ def grid_of(env: Env) -> Grid | None:
     except (TypeError, ValueError):
         tiles = np.empty(0)
     sizes = getattr(game, "nrow", None), getattr(game, "ncol", None)
-    for shape in (tiles.shape, getattr(game, "shape", None), sizes):
+    shapes: list[Any] = [tiles.shape, getattr(game, "shape", None), sizes]
+    for shape in shapes:
         if _is_size(shape) and _shows_a_cell(env.observation_space, *shape):
             size = int(shape[0]), int(shape[1])
             return Grid(size, tiles.astype(np.uint8) if size == tiles.shape else None)
@@ -98,7 +99,7 @@ class SteppedMap(SteppedWorld, Map):
 
     @property
     def place(self) -> NDArray[np.int32]:
-        return self._listed()[0]
+        return np.asarray(self._listed()[0])
 
     def state_at(self, cell: Cell, variant: int = 0) -> int | None:
         states = len(self.numbers)

@@ -36,12 +36,13 @@ class HeldLayout(gym.Wrapper[Any, Any, Any, Any]):
 
     def __init__(self, env: gym.Env[Any, Any], seed: int) -> None:
         super().__init__(env)
-        self.game: Any = env.unwrapped
+        game: Any = env.unwrapped
+        self.game = game
         self._seed = seed
         # What happens by chance after the layout, such as where obstacles go, is not held.
         self._chance = np.random.default_rng(seed)
         view = env.reset(seed=seed)[0]
-        game, package = self.game, type(self.game).__module__
+        package = type(game).__module__
         self._layout: list[tuple[Any, dict[str, Any]]] = []
         is_plain = env.spec and not env.spec.additional_wrappers and package.startswith("minigrid.")
         if is_plain:
@@ -154,7 +155,7 @@ class MiniGridWorld(SteppedMap):
 
     @property
     def variant(self) -> NDArray[np.int32]:
-        return self._listed()[1]  # type: ignore[no-any-return]
+        return np.asarray(self._listed()[1])
 
     def sheet_of(self, variant: Any) -> Any:
         return np.take(self._sheets, variant // 4)
