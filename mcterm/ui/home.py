@@ -17,6 +17,7 @@ from textual.widgets.option_list import Option
 from mcterm.errors import McTermError, printable
 from mcterm.session.catalogue import Catalogue, Entry, Preview
 from mcterm.session.opening import Opening
+from mcterm.session.pace import automatic
 from mcterm.session.threads import in_thread
 from mcterm.session.worker import Session, View
 from mcterm.storage.autosave import Slot
@@ -38,14 +39,15 @@ _WORDMARK = (
 )
 _DEMONSTRATION = "contest"
 _INVITATION = (
-    "The robot has no map, and learns from how its episodes end. "
-    "Press enter, and put walls in its way."
+    "The robot has no map, and learns from how its episodes end. Press enter to play with it."
 )
 # The user's other files come after the bundled worlds, so that those stay in view.
 _FILES_FIRST = 4
 # Scrolling through the list starts no runs, and a demonstration that never rests is stopped.
 _DWELL_SECONDS, _LONGEST_SECONDS = 0.15, 120
 _MOST_CELLS_TRAINED = 20_000
+# Until the robot finds the goal the maze is grey, and a visitor should not wait long for colour.
+_SEARCH_PACE = 200
 _LIST_WIDTH = 25
 
 
@@ -181,7 +183,7 @@ Your files are those in this folder. Earlier work is all that mcterm has autosav
         self.session = Session(lambda: [opening.open_run()] if opening else [])
         self._show(preview)
         if opening and _is_worth_training(opening):
-            await asyncio.sleep(_DWELL_SECONDS)  # so that loading Numba does not delay this frame
+            await asyncio.sleep(_DWELL_SECONDS)  # The frame is drawn before the learner loads.
             try:
                 await asyncio.wait_for(asyncio.wrap_future(self.session.start()), _LONGEST_SECONDS)
             except McTermError as error:
@@ -199,7 +201,10 @@ Your files are those in this folder. Earlier work is all that mcterm has autosav
 
     def draw(self, views: tuple[View, ...]) -> None:
         if views and self._stage.is_mounted:
-            self._stage.show(views[0].snapshot, walked(views[0]))
+            snapshot = views[0].snapshot
+            self._stage.show(snapshot, walked(views[0]))
+            hurried = max(_SEARCH_PACE, automatic([snapshot], views[0].steps))
+            self.session.pace = None if snapshot.coverage else hurried
         self._progress.set(*_progress(views[0]) if views else ())
         if self.focused is not self._list:
             self.set_focus(self._list)
