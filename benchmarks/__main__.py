@@ -4,7 +4,7 @@ import argparse
 import os
 from importlib import import_module
 
-GROUPS = ("throughput", "steps", "slip", "interfaces", "growth", "link")
+GROUPS = ("throughput", "steps", "slip", "agent", "interfaces", "growth", "link")
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it

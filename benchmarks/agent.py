@@ -3,15 +3,17 @@
 import runpy
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 
 import mcterm
+from benchmarks import Figure
 from mcterm.learn.user_agent import template
 from mcterm.run.run import Run
-from mcterm.words import aligned, brief
+from mcterm.words import brief
 
 SECONDS = 3
 # The quickest agent shows the cost of everything round it most clearly.
@@ -68,8 +70,7 @@ def bare_environment(agent_class: type, run: Run) -> float:
     return steps / (time.perf_counter() - began)
 
 
-def main() -> None:
-    rows = [["agent", "world", "mcterm", "bare loop", "ratio"]]
+def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         quick = Path(folder, "quick.py")
         quick.write_text(QUICK)
@@ -79,9 +80,4 @@ def main() -> None:
                 run = mcterm.train(world, agent=path, seconds=SECONDS)
                 bare = (bare_maze if run.task.world.table else bare_environment)(agent_class, run)
                 rate = run.steps / run.seconds
-                rows.append([path.stem, world, brief(rate), brief(bare), f"{rate / bare:.2f}"])
-    print("\n".join(aligned(rows)))
-
-
-if __name__ == "__main__":
-    main()
+                yield f"{path.stem} agent, {world}", f"{rate / bare:.2f}× ({brief(rate)}/s)", "0.8×"

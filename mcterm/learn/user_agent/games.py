@@ -2,13 +2,16 @@
 
 The agent has its own numbers for states. In a table they are positions, such as
 row * cols + col, which an edit of the maze does not change.
+
+Each game has its own loop, since one more call for each move would slow a quick agent by a third.
 """
 
 import pickle
 import random
 from bisect import bisect
+from collections import defaultdict
 from collections.abc import Callable
-from itertools import accumulate, islice
+from itertools import accumulate, islice, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -20,11 +23,12 @@ from mcterm.world.table import Floats, Table
 if TYPE_CHECKING:
     from mcterm.world.stepped import SteppedWorld
 
-# How an episode stands after a move.
-GOES_ON, TRUNCATED, ENDED, WON = range(4)
+# How an episode ends.
+TRUNCATED, ENDED, WON = range(3)
 
 Move = tuple[int, int, float]
-Step = tuple[Move, int, int]  # the move, the next state, and how the episode stands
+Act = Callable[[int], Any]
+Observe = Callable[[int, int, float, int, bool], object] | None
 Numbers = NDArray[np.int64]
 
 
@@ -36,7 +40,7 @@ class NotAnActionError(Exception):
 class Trail(NamedTuple):
     """The moves made since the last trail, with the run's numbers for states."""
 
-    pairs: Numbers
+    pairs: NDArray[np.uint32]
     rewards: Floats
     last_state: int
     new_keys: list[Any]
@@ -46,11 +50,10 @@ class Game(Protocol):
     states: int
     actions: int
 
-    @property
-    def reset(self) -> Callable[[], int]: ...
-
-    @property
-    def step(self) -> Callable[[int, Any], Step]: ...
+    def play(
+        self, act: Act, observe: Observe, limit: int, penalty: float
+    ) -> tuple[list[Move], int]:
+        """One episode, and how it ends. If it is cut off, `penalty` is added to its last reward."""
 
     def trail(self) -> Trail: ...
 
@@ -64,57 +67,68 @@ class TableGame:
     def __init__(self, table: Table, numbers: Numbers, states: int, seed: str) -> None:
         self.states, self.actions = states, table.actions
         self._table, self._numbers, self._outcomes = table, numbers, table.move.shape[1]
-        self._state_of = np.zeros(states, np.int64)
-        self._state_of[numbers[: table.states]] = np.arange(table.states)
         self._trail: list[int] = []
-        choices: list[Any] = [None] * states
-        note, uniform, is_random = (
-            self._trail.append,
-            random.Random(seed).random,
-            self._outcomes > 1,
-        )
-        starts, start_bounds = numbers[table.starts].tolist(), _bounds(table.start_chance.tolist())
+        self._uniform, self._starts = random.Random(seed).random, table.starts.tolist()
+        self._start_bounds = _bounds(table.start_chance.tolist())
+        # What each action does in a state, or nothing until the state is first met.
+        self._choices: defaultdict[int, list[Any]] = defaultdict(list)
 
-        def reset() -> int:
-            return int(starts[bisect(start_bounds, uniform())])
-
-        def step(state: int, action: Any) -> Step:
-            if (row := choices[state]) is None:
-                row = choices[state] = self._choices(state)
+    def play(
+        self, act: Act, observe: Observe, limit: int, penalty: float
+    ) -> tuple[list[Move], int]:
+        uniform, note, is_random = self._uniform, self._trail.append, self._outcomes > 1
+        own, live = self._starts[bisect(self._start_bounds, uniform())], self._table.states
+        episode: list[Move] = []
+        state, choices = int(self._numbers[own]), self._choices[own] or self._meet(own)
+        for _ in repeat(None, limit):
+            action = act(state)
             try:
-                bounds, outcomes = row[action]
+                if is_random:
+                    bounds, outcomes = choices[action]
+                    move, number, state, own, choices = outcomes[bisect(bounds, uniform())]
+                else:
+                    move, number, state, own, choices = choices[action]
             except (TypeError, IndexError):
                 raise NotAnActionError(state, action) from None
-            number, result = outcomes[bisect(bounds, uniform()) if is_random else 0]
             note(number)
-            return result  # type: ignore[no-any-return]
+            episode.append(move)
+            if observe:
+                if penalty and len(episode) == limit and own < live:
+                    move = _penalised(move, penalty)
+                observe(move[0], move[1], move[2], state, own >= live)
+            if not choices:
+                if own >= live:
+                    return episode, WON if own < live + self._table.wins else ENDED
+                self._meet(own)
+        episode[-1] = _penalised(episode[-1], penalty)
+        return episode, TRUNCATED
 
-        self.reset, self.step = reset, step
-
-    def _choices(self, number: int) -> list[Any]:
-        """For each action, its chances and outcomes. They are made when a state is first met."""
-        table, state = self._table, int(self._state_of[number])
-        after, rewards = table.next_state[state].tolist(), table.reward[state].tolist()
-        numbers = self._numbers[after].tolist()
-        stands = [
-            GOES_ON if each < table.states else WON if each < table.states + table.wins else ENDED
-            for each in after
-        ]
-        chances, row = table.chance[state % len(table.chance)].tolist(), list[Any]()
+    def _meet(self, own: int) -> list[Any]:
+        """An outcome is the move, its number, and the next state: the agent's number for it, the
+        run's own, and its choices."""
+        table, state, choices = self._table, int(self._numbers[own]), self._choices[own]
+        after, rewards = table.next_state[own].tolist(), table.reward[own].tolist()
+        ahead = [(int(self._numbers[each]), each, self._choices[each]) for each in after]
+        chances = table.chance[own % len(table.chance)].tolist()
         for action, moves in enumerate(table.move.tolist()):
-            first = (state * self.actions + action) * self._outcomes
-            results = [((number, action, rewards[m]), numbers[m], stands[m]) for m in moves]
-            row.append((_bounds(chances[action]), list(enumerate(results, first))))
-        return row + [None] * self.actions  # so that a negative action does not count from the end
+            first = (own * self.actions + action) * self._outcomes
+            outcomes = [
+                ((state, action, rewards[m]), n, *ahead[m]) for n, m in enumerate(moves, first)
+            ]
+            choices.append((_bounds(chances[action]), outcomes) if len(moves) > 1 else outcomes[0])
+        choices += [None] * self.actions  # so that a negative action does not count from the end
+        return choices
 
     def trail(self) -> Trail:
-        table, numbers = self._table, np.array(self._trail, np.int64)
+        table, pairs = self._table, np.fromiter(self._trail, np.int64, len(self._trail))
         self._trail.clear()
-        pairs, outcomes = np.divmod(numbers, self._outcomes)
-        states, actions = np.divmod(pairs, self.actions)
-        moves = table.move[actions, outcomes]
-        last = int(table.next_state[states[-1], moves[-1]]) if len(pairs) else 0
-        return Trail(pairs, table.reward[states, moves], last, [])
+        moves = pairs  # as an index into the flattened table
+        if not table.deterministic:
+            pairs, outcomes = np.divmod(pairs, self._outcomes)
+            states, actions = np.divmod(pairs, self.actions)
+            moves = states * table.reward.shape[1] + table.move[actions, outcomes]
+        last = int(table.next_state.flat[moves[-1]]) if len(pairs) else 0
+        return Trail(pairs.astype(np.uint32), table.reward.take(moves), last, [])
 
     def rows(self) -> Numbers:
         return self._numbers[: self._table.states]
@@ -128,28 +142,39 @@ class SteppedGame:
         self._pairs: list[int] = []
         self._rewards: list[float] = []
         self._reported, self._last_state = len(world.numbers), 0
-        note_pair, note_reward = self._pairs.append, self._rewards.append
-        move, key_of, known, actions = world.step, world.key, world.numbers.get, world.actions
-        valid: list[Any] = [*range(actions), *[None] * actions]
+        self._valid: list[Any] = [*range(self.actions), *[None] * self.actions]
 
-        def step(state: int, chosen: Any) -> Step:
+    def play(
+        self, act: Act, observe: Observe, limit: int, penalty: float
+    ) -> tuple[list[Move], int]:
+        world, valid, actions = self._world, self._valid, self.actions
+        step, key_of, known = world.step, world.key, world.numbers.get
+        episode: list[Move] = []
+        state = self._number(world.reset())
+        while True:
+            chosen = act(state)
             try:
-                action = valid[chosen] + 0  # None fails here
+                self._pairs.append(state * actions + (action := valid[chosen]))
             except (TypeError, IndexError):
                 raise NotAnActionError(state, chosen) from None
-            observation, reward, terminated, truncated, _ = move(action)
-            note_pair(state * actions + action)
-            note_reward(reward)
-            made = state, action, reward
+            observation, reward, terminated, truncated, _ = step(action)
+            self._rewards.append(reward)
+            if terminated:
+                following = self.states - 1
+            else:
+                if (following := known(key := key_of(observation), -1)) < 0:
+                    following = self._number(key)
+                if truncated := truncated or len(episode) + 1 == limit:
+                    reward += penalty
+            episode.append((state, action, reward))
+            if observe:
+                observe(state, action, reward, following, terminated)
             if terminated:
                 self._last_state = state
-                return made, states - 1, WON if world.is_win(observation, reward) else ENDED
-            if (following := known(key := key_of(observation))) is None:
-                following = self._number(key)
-            self._last_state = following
-            return made, following, TRUNCATED if truncated else GOES_ON
-
-        self.reset, self.step = lambda: self._number(world.reset()), step
+                return episode, WON if world.is_win(observation, reward) else ENDED
+            self._last_state = state = following
+            if truncated:
+                return episode, TRUNCATED
 
     def _number(self, key: Any) -> int:
         numbers = self._world.numbers
@@ -163,7 +188,7 @@ class SteppedGame:
     def trail(self) -> Trail:
         numbers = self._world.numbers
         new_keys = list(islice(reversed(numbers), len(numbers) - self._reported))[::-1]
-        moves = np.array(self._pairs, np.int64), np.array(self._rewards, float)
+        moves = np.array(self._pairs, np.uint32), np.array(self._rewards, float)
         self._pairs.clear()
         self._rewards.clear()
         self._reported = len(numbers)
@@ -181,6 +206,10 @@ def stepped_game(recipe: bytes, buckets: int, states: int) -> Game:
     if spec:
         gym.registry[environment.name] = spec
     return SteppedGame(kind(environment, buckets), states)
+
+
+def _penalised(move: Move, penalty: float) -> Move:
+    return move[0], move[1], move[2] + penalty
 
 
 def _bounds(chances: list[float]) -> list[float]:

@@ -174,9 +174,11 @@ class AgentLearner(Learner):
         ends, is_over, won = lengths.cumsum(), endings >= ENDED, endings == WON
         rewards[ends[~is_over] - 1] += self.settings.limit_penalty
         begins, totals = ends - lengths, self.running_totals
-        powers = (self.settings.gamma or 0.0) ** np.arange(lengths.max())
-        discounts = powers[np.arange(len(pairs)) - begins.repeat(lengths)]
-        earned = np.add.reduceat(rewards * discounts, begins)
+        earned = undiscounted = np.add.reduceat(rewards, begins)
+        if self.settings.gamma != 1:
+            powers = (self.settings.gamma or 0.0) ** np.arange(lengths.max())
+            discounts = powers.take(np.arange(len(pairs)) - begins.repeat(lengths))
+            earned = np.add.reduceat(rewards * discounts, begins)
         numbers = np.arange(len(lengths))
         results = {
             "episodes": totals.episodes + numbers + 1,
@@ -185,7 +187,7 @@ class AgentLearner(Learner):
             "won": won,
             "terminated": is_over,
             "earned": earned,
-            "reward": np.add.reduceat(rewards, begins),
+            "reward": undiscounted,
         }
         slots = (totals.start_episodes + numbers[-RECENT_EPISODES:]) % RECENT_EPISODES
         for name, column in results.items():
@@ -199,7 +201,7 @@ class AgentLearner(Learner):
         # Added one by one, so that the sum does not depend on how the batches fell.
         totals.start_return = float(np.append(totals.start_return, earned).cumsum()[-1])
         np.add.at(self._counts.reshape(-1), pairs, 1.0)
-        states, actions = np.divmod(pairs[begins[-1] :], self.actions)
+        states, actions = np.divmod(pairs[begins[-1] :].astype(np.int64), self.actions)
         ending = TERMINATED if is_over[-1] else CUT_OFF
         self._last = Played(
             np.append(states, last_state), actions, rewards[begins[-1] :], ending, True

@@ -10,8 +10,6 @@ import numpy as np
 
 from mcterm.learn.agent_code import AgentCode, blaming, checked_action, new_agent
 from mcterm.learn.user_agent.games import (
-    ENDED,
-    TRUNCATED,
     Game,
     Move,
     NotAnActionError,
@@ -65,29 +63,18 @@ class Player:
         return np.nan_to_num(q, posinf=finite.max(initial=0) + 1, neginf=finite.min(initial=0) - 1)
 
     def play(self, limits: Limits) -> Batch:
-        game, agent, penalty = self._game, self._agent, limits.penalty
-        reset, step, clock, moves = game.reset, game.step, time.perf_counter, range(limits.moves)
-        act, (observe, learn) = agent.act, self._lessons()
+        game, act, (observe, learn) = self._game, self._agent.act, self._lessons()
+        play, clock, moves, penalty = game.play, time.perf_counter, limits.moves, limits.penalty
         lengths: list[int] = []
         endings: list[int] = []
         steps, deadline = limits.steps, clock() + limits.seconds
         game.trail()  # whatever an interrupted batch has left
         with self._running():
             for _ in range(limits.episodes):
-                episode: list[Move] = []
-                state = reset()
-                for _ in moves:
-                    move, state, stands = step(state, act(state))
-                    if penalty and (stands or len(episode) + 1 == limits.moves) and stands < ENDED:
-                        move = *move[:2], move[2] + penalty
-                    episode.append(move)
-                    if observe:
-                        observe(move[0], move[1], move[2], state, stands > TRUNCATED)
-                    if stands:
-                        break
+                episode, ending = play(act, observe, moves, penalty)
                 steps -= (length := len(episode))
                 lengths.append(length)
-                endings.append(stands)
+                endings.append(ending)
                 if learn:
                     learn(episode)
                 if steps <= 0 or clock() > deadline:

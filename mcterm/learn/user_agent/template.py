@@ -2,7 +2,8 @@
 
 import numpy as np
 
-EPSILON = 0.1  # the chance of a random move
+# The chance of a random move. With 0.1 it often stays on the first route that it finds.
+EPSILON = 0.4
 
 
 class Agent:
