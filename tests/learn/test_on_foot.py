@@ -73,6 +73,14 @@ def test_mazes_with_loops_take_a_few_steps_for_each_move_that_there_is():
     assert max(run.steps for run in runs) < 4 * 16 * 16 * 4
 
 
+@pytest.mark.parametrize("world", ["dyna", "rooms", "contest"])
+def test_the_first_episode_gets_lost_but_reaches_the_goal(world):
+    runs = [mcterm.open_run(world, seed=seed) for seed in range(10)]
+    firsts = [next_episode(run) for run in runs]
+    assert sum(first.ending == TERMINATED for first in firsts) >= 9
+    assert np.median([len(first.actions) for first in firsts]) > 3 * runs[0].task.shortest
+
+
 def test_a_few_starts_cost_a_search_each():
     made = generate("depth-first", 33, 33, loops=0.1, seed=2)
     tiles = made.tiles.copy()

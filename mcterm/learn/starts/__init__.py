@@ -3,7 +3,7 @@
 from mcterm.learn.starts.base import FromStart, Starts
 from mcterm.learn.starts.exploring import Exploring
 from mcterm.learn.starts.frontier import Frontier
-from mcterm.learn.starts.on_foot.episodes import OnFoot
+from mcterm.learn.starts.on_foot.walking import OnFoot
 
 STARTS: dict[str, type[Starts]] = {
     "start": FromStart,

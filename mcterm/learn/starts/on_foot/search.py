@@ -38,8 +38,11 @@ def search(
     if move > episode.robot.explores_from:
         last = signed(episode.pairs[move - 1])
         left, action = last // method.actions, last % method.actions
-        if move > 1 and episode.pairs[move - 2] // method.actions == state and state != left:
-            ways.undo[episode.pairs[move - 2] % method.actions] = action
+        if ways.way_in[left] // method.actions == state:
+            undone = ways.way_in[left] % method.actions
+            ways.undo[undone] = action
+            if ways.undo[action] == UNKNOWN_ACTION:
+                ways.undo[action] = undone
         closed_a_loop = course.is_trying and state != left and ways.way_in[state] != last
         if course.to_undo:
             course.to_undo -= 1

@@ -50,10 +50,11 @@ def forget(ways: Ways) -> None:
 
 
 @inlined
-def arrive(method: Method, ways: Ways, pair: int, reward: float, state: int) -> None:
-    """Note that `pair` led to `state`."""
+def arrive(method: Method, ways: Ways, pair: int, reward: float, state: int, cuts: bool) -> None:
+    """Note that `pair` led to `state`. With `cuts`, a short cut replaces its way in."""
     left, price = pair // method.actions, max(-reward, FREE_MOVE)
-    if ways.cost[left] + price < ways.cost[state] * CLEARLY_LESS:
+    may_change = cuts or ways.cost[state] == math.inf
+    if may_change and ways.cost[left] + price < ways.cost[state] * CLEARLY_LESS:
         ways.way_in[state], ways.cost[state] = pair, ways.cost[left] + price
     if state == left:
         ways.worth_below[pair] = -math.inf
