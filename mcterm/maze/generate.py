@@ -63,7 +63,8 @@ def generate(
         spare[tuple(np.transpose(survey(Maze(tiles, walls)).route or []))] = False
         tiles[_some(spare, pits, chance)] = Tile.PIT
 
-    options = f" --loops {loops}" * bool(loops) + f" --pits {pits}" * bool(pits) + " --thin" * thin
+    flags = ((f" --loops {loops}", loops), (f" --pits {pits}", pits), (" --thin", thin))
+    options = "".join(flag for flag, is_given in flags if is_given)
     recipe = f"mcterm new --kind {kind} --size {rows}x{cols}{options} --seed {seed}"
     return Maze(tiles, walls, f"{kind.capitalize()} {rows}x{cols}", (f"Made by: {recipe}",))
 

@@ -17,7 +17,7 @@ from mcterm.errors import McTermError
 from mcterm.maze.formats.comments import Comments
 from mcterm.maze.formats.ends import check_stated_size, place_ends, with_ends
 from mcterm.maze.formats.legend import NAMEABLE, Legend, ReadingOptions, form
-from mcterm.maze.formats.own import read_format_2, with_rules
+from mcterm.maze.formats.own import read_format_2, version_hint, with_rules
 from mcterm.maze.formats.readers.arrays import load_npy, read_array, spelt
 from mcterm.maze.formats.readers.grid import read_grid
 from mcterm.maze.formats.readers.hexwalls import read_hex
@@ -188,7 +188,12 @@ def _read_text(text: str, legend: Legend) -> Reading:
         maze = with_ends(read_format_2(lines, comments), legend)
         return Reading(maze, "mcterm", True, (), is_versioned=True)
     if comments.versioned:
-        found = read_thin(lines, legend, exact=True) or read_grid(lines, legend, exact=True)
+        try:
+            found = read_thin(lines, legend, exact=True) or read_grid(lines, legend, exact=True)
+        except McTermError as error:
+            raise McTermError(f"{error}{version_hint(lines, comments)}") from None
+        if found.doubt:
+            found.doubt += version_hint(lines, comments)
         found.says_ends = True
     else:
         found = read_grid(lines, legend) if bars_are_tiles else _read_family(lines, legend)

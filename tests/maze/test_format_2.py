@@ -115,6 +115,12 @@ def test_a_remark_in_format_1_stays_a_remark():
     assert maze_text(maze) == text
 
 
+@pytest.mark.parametrize("grid", ["SaAG", "S . +1\n. # -1"])
+def test_new_tiles_under_the_old_version_line_get_a_hint(grid):
+    with pytest.raises(McTermError, match="begin the file with '; mcterm maze 2'"):
+        read_maze(f"; mcterm maze 1\n{grid}\n".encode())
+
+
 def test_the_format_is_the_oldest_that_will_do():
     assert maze_text(read("; slip: 0.2/S . G")) == "; mcterm maze 1\n; slip: 0.2\nS.G\n"
     assert maze_text(read_maze(b"; gamma: 0.5\nS.G").maze).startswith("; mcterm maze 2\n")

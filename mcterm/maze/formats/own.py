@@ -63,6 +63,19 @@ def read_format_2(lines: list[Line], comments: Comments) -> Maze:
     return maze
 
 
+def version_hint(lines: list[Line], comments: Comments) -> str:
+    """Words to add to a complaint about a grid of format 1, if format 2 can read it."""
+    try:
+        is_format_2 = read_format_2(lines, comments).has_new_tiles
+    except McTermError:
+        return ""
+    return (
+        "; for numbers, arrows and keys, begin the file with '; mcterm maze 2'"
+        if is_format_2
+        else ""
+    )
+
+
 def _meaning(text: str) -> tuple[Tile, float]:
     if text in _FIXED:
         return _FIXED[text]
