@@ -12,7 +12,7 @@ from typing import Any
 from numba import njit, typeof, types
 from numba.extending import overload, overload_attribute, overload_method
 
-from mcterm.learn.compiling.plain import PARTS, PROPERTIES
+from mcterm.learn.compiling.plain import PARTS, PROPERTIES, source_digest
 
 # The learner allocates nothing, so it needs no reference counts, which would double its time.
 # There is no fastmath, since it would round differently from Python.
@@ -77,7 +77,9 @@ def _by_class(method: Callable[..., Any]) -> Callable[..., Any]:
 def _compile_into_cache() -> None:
     from filelock import FileLock
 
-    function, constant, arguments, source, done = pickle.load(sys.stdin.buffer)
+    function, constant, arguments, digest, source, done = pickle.load(sys.stdin.buffer)
+    if digest != source_digest():
+        return  # mcterm was upgraded while it ran
     # Whoever comes second waits, and then finds the work done.
     with FileLock(source.with_name("lock")):
         if not done.exists():

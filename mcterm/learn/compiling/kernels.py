@@ -26,13 +26,14 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-from mcterm.learn.compiling.plain import as_plain
+from mcterm.learn.compiling.plain import as_plain, source_digest
 
 # A job that is over sooner than this is quicker without importing Numba.
 PLAIN_SECONDS = 0.3
 # The code of other versions is removed once it has lain unused this long.
 UNUSED_SECONDS = 30 * 24 * 3600
-_PACKAGE = Path(__file__).parents[2]
+
+_source_digest = cache(source_digest)
 
 
 class Kernel:
@@ -82,7 +83,8 @@ class Kernel:
         if self._compiled or (self._compiler and self._compiler.poll() is None):
             return
         if self._folder is None:
-            name = _digest(pickle.dumps(self._job[:1]), repr(self._job[1:]).encode())
+            function, *rest = self._job
+            name = _digest((function.__module__, function.__qualname__, rest))
             self._folder = _cache_folder() / name
         source, done = self._folder / "source.txt", self._folder / "done"
         try:
@@ -97,7 +99,7 @@ class Kernel:
             return
         try:
             self._folder.mkdir(exist_ok=True)
-            self._compiler = _start_compiler((*self._job, source, done))
+            self._compiler = _start_compiler((*self._job, _source_digest(), source, done))
         except OSError:
             self._load(None)
 
@@ -128,7 +130,7 @@ def _emptied(value: Any) -> Any:
 
 
 def _start_compiler(job: tuple[Any, ...]) -> "subprocess.Popen[bytes]":
-    paths = os.pathsep.join([str(_PACKAGE.parent), *filter(None, sys.path)])
+    paths = os.pathsep.join([str(Path(__file__).parents[3]), *filter(None, sys.path)])
     compiler = subprocess.Popen(
         [sys.executable, "-P", "-m", "mcterm.learn.compiling.compiler"],
         stdin=subprocess.PIPE,
@@ -146,10 +148,9 @@ def _start_compiler(job: tuple[Any, ...]) -> "subprocess.Popen[bytes]":
 @cache
 def _cache_folder() -> Path:
     """A folder for this source, this Numba and this machine."""
-    sources = [path.read_bytes() for path in sorted((_PACKAGE / "learn").rglob("*.py"))]
     numba = find_spec("numba")
     installed = Path(numba.origin).stat().st_mtime if numba and numba.origin else None
-    version = _digest(*sources, repr((installed, sys.version, platform.node())).encode())
+    version = _digest((_source_digest(), installed, sys.version, platform.node()))
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("mcterm")
     folder = Path(root, "compiled", version)
     with suppress(OSError):
@@ -165,5 +166,5 @@ def _cache_folder() -> Path:
     return folder
 
 
-def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]

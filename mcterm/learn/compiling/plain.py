@@ -4,8 +4,10 @@ Such code takes numbers, arrays and named tuples of them. It allocates nothing, 
 with one bracket (`a[i, j]`), and reads a record's fields as attributes.
 """
 
+import hashlib
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -93,6 +95,12 @@ def as_plain(value: Any) -> Any:
     if value.dtype.names:
         return (_structure(value.dtype) * len(value)).from_buffer(value)
     return value.data
+
+
+def source_digest() -> str:
+    """It changes with any file that compiled code may come from."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
 @cache
