@@ -8,6 +8,7 @@ Each game has its own loop, since one more call for each move would slow a quick
 
 import pickle
 import random
+from array import array
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable
@@ -76,7 +77,7 @@ class TableGame:
     def play(
         self, act: Act, observe: Observe, limit: int, penalty: float
     ) -> tuple[list[Move], int]:
-        uniform, note, is_random = self._uniform, self._trail.append, self._outcomes > 1
+        uniform, trail, is_random = self._uniform, self._trail, self._outcomes > 1
         own, live = self._starts[bisect(self._start_bounds, uniform())], self._table.states
         episode: list[Move] = []
         state, choices = int(self._numbers[own]), self._choices[own] or self._meet(own)
@@ -90,7 +91,7 @@ class TableGame:
                     move, number, state, own, choices = choices[action]
             except (TypeError, IndexError):
                 raise NotAnActionError(state, action) from None
-            note(number)
+            trail.append(number)
             episode.append(move)
             if observe:
                 if penalty and len(episode) == limit and own < live:
@@ -120,7 +121,8 @@ class TableGame:
         return choices
 
     def trail(self) -> Trail:
-        table, pairs = self._table, np.fromiter(self._trail, np.int64, len(self._trail))
+        # NumPy takes three times as long to read a list.
+        table, pairs = self._table, np.asarray(array("L", self._trail), np.int64)
         self._trail.clear()
         moves = pairs  # as an index into the flattened table
         if not table.deterministic:
