@@ -137,8 +137,9 @@ def verdict(snapshots: Sequence[Snapshot], names: Sequence[str]) -> Verdict:
         text += f" {other} needed {brief(solved[1 - first])} {loser.units[0]}s."
         is_final = True
     else:
-        text += f" {other} is not, after {brief(loser.work)} {loser.units[0]}s."
         is_final = loser.work >= max(_GRACE * solved[first], _LEAST_STEPS)
+        failed = f"failed in {brief(loser.work)} {loser.units[0]}s"
+        text += f" {other} {failed if is_final else 'is still learning'}."
     if UPDATES[winner.task.settings.update].plans and not UPDATES[loser.task.settings.update].plans:
         text += " A planner is told the rules."
     return Verdict(text, first, is_final)

@@ -104,6 +104,8 @@ class LiveScreen(Screen[None]):
         session = self.session
         if session.views and not session.views[0].snapshot.task.has_route:
             return [("no route", "bold $text-error")]
+        if session.failure:
+            return [("stopped", "bold $text-error")]
         if session.paused:
             return [("paused", "bold $text-warning"), ("  space goes on, s steps", "$text-muted")]
         if not session.views:

@@ -121,7 +121,7 @@ class TableGame:
         return choices
 
     def trail(self) -> Trail:
-        # NumPy takes three times as long to read a list.
+        # NumPy takes longer to read a list.
         table, pairs = self._table, np.asarray(array("L", self._trail), np.int64)
         self._trail.clear()
         moves = pairs  # as an index into the flattened table

@@ -63,7 +63,7 @@ async def consult(screen: Screen[Any], workspace: Workspace) -> None:
             return [], f"Your agent passes the check. It follows {report.rule}."
         if not findings:
             return [], _HEALTHY[run.is_optimal]
-        return findings, str(probe(exact)) if exact else ""
+        return findings, str(probe(exact)) if exact and not report else ""
 
     if not (task := workspace.snapshot.task).has_route:
         tell(screen, f"No setting can help. {task.why_no_route}", "warning")

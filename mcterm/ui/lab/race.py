@@ -71,8 +71,10 @@ wins. A planner makes no steps, so each Q-value that it works out counts as one.
 colour for each: bright for its greedy policy, and faint for its episodes. Your own run waits."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,v", "dismiss", "Back", tooltip="To the playground"),
+        Binding(
+            "c", "chart", "Mazes", tooltip="Hide the chart to see more of the mazes, or show it"
+        ),
         Binding("r", "again", "Again", tooltip="Race again, with the next seed"),
-        Binding("c", "chart", "Hide chart", tooltip="Give the room to the mazes, or back"),
         *HELP_AND_QUIT,
     ]
 
@@ -127,9 +129,9 @@ colour for each: bright for its greedy policy, and faint for its episodes. Your 
             self._status.set((printable(self.session.failure), "$text-error"))
         else:
             self._status.set(words, "\n", state, steps, *pace)
-        chart = "Hide chart" if self._curve.display else "Show chart"
+        chart = "Mazes" if self._curve.display else "Chart"
         self._keys.rename(
-            self.key_names() | {"chart": "" if self.has_class("-no-picture") else chart}
+            self.key_names() | {"step": "", "chart": "" if self.has_class("-no-picture") else chart}
         )
 
     def action_chart(self) -> None:

@@ -168,8 +168,10 @@ moves its Q towards G. These are the real learner's numbers, and the episode is 
         if self.position < played.explores_from:
             known = count(played.explores_from, "move")
             now += f" It first walks a way that it remembers, of {known}."
-        elif played.explores_from:
-            now += " Now it tries a move, and then goes on to the end."
+        elif played.activity == "searching":
+            now += " It prefers moves that it has never tried."
+        elif played.activity in ("returning", "checking"):
+            now += " It tries the move, and goes on to the end to learn its return."
         return [(f"{plan}.", "bold"), f"\n{now}"]
 
     def _draw_maze(self, stage: Stage, played: Played, move: int, flowing: bool) -> None:
