@@ -26,6 +26,7 @@ class Learning(NamedTuple):
     steps: "Floats"
     episodes: "Floats"  # the mean of those from the start; in moves, only of those that won
     greedy: "Floats"
+    optimal: "Floats"  # 1 where the greedy policy was, or else 0
     lost: "Floats"  # 1 where no episode reached a goal, or else 0
     success: "Floats | None"  # None unless the robot can die
     best: float | None
@@ -66,6 +67,7 @@ def learning(snapshot: "Snapshot") -> Learning:
         rows["steps"],
         np.where(np.isfinite(episodes), episodes, np.nan),
         np.where(np.isfinite(greedy), greedy, np.nan),
+        rows["optimal"],
         np.where(np.isnan(rows["length"]), np.nan, np.isnan(rows["won_length"])),
         success if can_fail and not np.isnan(success).all() else None,
         best if np.isfinite(best) else None,

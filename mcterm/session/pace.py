@@ -15,8 +15,9 @@ _CROSSING_SECONDS, _LEAST_PACE = 6, 4
 # it cannot or is overdue, and when only the values off the route are still to settle.
 _GENTLE_GROWTH, _FAST_GROWTH, _SETTLING_GROWTH = 6.0, 1.1, 0.6
 # Where moves are certain, the default method seldom needs more than this many steps for each state.
-_STEPS_A_STATE = 12
-# Where they are random it needs far too many to watch, so only the first few seconds are slow.
+# Any other needs too many to watch, so it is slow only while the robot first gets lost.
+_STEPS_ON_FOOT, _OTHER_STEPS = 12, 2
+# Where moves are random, only the first few seconds are slow.
 _OPENING_SECONDS = 3
 # A world this small shows three decimals, which take this many steps or seconds to settle.
 _POLISHED_STATES, _POLISHING_STEPS, _POLISHING_SECONDS = 25, 400_000_000, 40
@@ -40,7 +41,7 @@ def automatic(snapshots: Sequence[Snapshot], steps: float) -> float:
     world = snapshots[0].task.world
     if world.table is None and world.map is None:
         return FLAT_OUT
-    plan = min(map(_plan, snapshots))
+    plan = min(map(_plan, snapshots), key=lambda each: (each.first_pace, -each.gentle_steps))
     if is_settled(snapshots, steps):
         return plan.stroll
     steps, solved_at = _since_change(snapshots, steps)
@@ -73,7 +74,8 @@ def _plan(snapshot: Snapshot) -> _Plan:
         min(max(_LEAST_PACE, route / 4), 60),
     )
     if table and table.deterministic:
-        return _Plan(first_pace, _STEPS_A_STATE * places, 4 * pairs * route, stroll)
+        gentle = _STEPS_ON_FOOT if task.settings.starts == "on-foot" else _OTHER_STEPS
+        return _Plan(first_pace, gentle * places, 4 * pairs * route, stroll)
     is_polished = states <= _POLISHED_STATES and task.settings.update == "rounds"
     settling = _POLISHING_STEPS if is_polished and snapshot.seconds < _POLISHING_SECONDS else 0
     return _Plan(first_pace, _OPENING_SECONDS * first_pace, settling, stroll)

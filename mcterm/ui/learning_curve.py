@@ -15,13 +15,16 @@ _BARS = " ▁▂▃▄▅▆▇█"
 _AXIS = 6
 _RUN_STYLES = ("data", "rival")
 _FEWEST_ROWS = 3
+# Dots in the third of a character's four rows, and no others.
+_ON_THE_OPTIMUM = "⠄⠠⠤"
 
 
 class LearningCurve(Plot):
     """Training episodes and the greedy policy against the optimum, with failures kept apart."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {
-        f"plot--{name}" for name in ("greedy", "rival", "data-dim", "rival-dim", "lost")
+        f"plot--{name}"
+        for name in ("greedy", "rival", "data-dim", "data-faint", "rival-dim", "lost")
     }
     _runs: Sequence[Learning] = ()
     _names: Sequence[str] = ()
@@ -52,95 +55,7 @@ class LearningCurve(Plot):
         steps = f"{brief(max(run.steps.max(initial=0) for run in self._runs))} {self._unit} →"
         below = [*self._successes(time, width), [(steps.rjust(width), "faint")], self._key(width)]
         del below[max(0, height - 1 - _FEWEST_ROWS) :]
-        return [heading, *self._chart(time, columns, height - 1 - len(below)), *below]
-
-    def _chart(self, time: TimeScale, columns: int, rows: int) -> list[Row]:
-        first, scale, is_race = self._runs[0], ValueScale(self._runs), len(self._runs) > 1
-        cells = [[(" ", "faint")] * columns for _ in range(rows)]
-        has_bars = first.in_moves and not is_race
-        if has_bars:
-            heights = _by_column(time(first.steps), scale(first.episodes), columns)
-            eighths = np.nan_to_num(np.rint(heights * (8 * rows - 2) + 1).clip(1)).astype(int)
-            for row in range(rows):
-                fills = (eighths - 8 * (rows - 1 - row)).clip(0, 8)
-                cells[row] = [(_BARS[fill], "data-dim") for fill in fills]
-
-        def put(row: int, column: int, char: str, style: str) -> None:
-            under, own = cells[row][column]
-            is_on_bar = under in _BARS[5:] or own.endswith(" on data-dim")
-            cells[row][column] = char, f"{style} on data-dim" if is_on_bar else style
-
-        def down(values: Floats) -> Floats:
-            return (1 - scale(values)) * (4 * rows - 1)
-
-        def column_of(steps: float) -> int:
-            return int(np.rint(time([steps])[0] * (2 * columns - 1))) // 2
-
-        def label(row: int) -> tuple[str, str]:
-            value = scale.value_at(1 - row / max(1, rows - 1))
-            return brief(float(f"{round(value) if first.in_moves else value:.2g}")), "faint"
-
-        far_row = 0 if first.in_moves else rows - 1
-        labels = {row: label(row) for row in range(far_row % 4, rows, 4)}
-        if first.best is None:
-            labels[0] = label(0)
-        else:
-            best_row = int(np.rint(down(np.array([first.best]))[0])) // 4
-            # What was best before a change is not known now.
-            for column in range(column_of(first.changes[-1]) if first.changes else 0, columns):
-                put(best_row, column, "╌", "best")
-            labels = {
-                r: text
-                for r, text in labels.items()
-                if abs(r - far_row) < abs(best_row - far_row) - 2 or r == far_row
-            }
-            labels[best_row] = _best_label(first.best), "best"
-
-        marks = [(float(steps), "edit", "mark") for steps in first.changes]
-        for run, style in zip(self._runs, _RUN_STYLES, strict=False):
-            marks += [(steps, "solved", style if is_race else "best") for steps in run.solved]
-        for steps, _, style in marks:
-            for row in range(rows):
-                put(row, column_of(steps), "┊", style)
-        for run, style in zip(self._runs, _RUN_STYLES, strict=False):
-            has_greedy = not np.isnan(run.greedy).all()
-            lines = [] if has_bars else [(run.episodes, f"{style}-dim" if has_greedy else style)]
-            for values, ink in (*lines, (run.greedy, style if is_race else "greedy")):
-                across = time(run.steps) * (2 * columns - 1)
-                if first.in_moves and values is run.greedy and has_greedy:
-                    across, values = _stairs(across, values)
-                for row, column, char in braille(across, down(values), rows, columns):
-                    put(row, column, char, ink)
-
-        if first.in_moves:
-            # An episode that never arrives has no length to show, so it is marked above them all.
-            for row, (run, style) in enumerate(zip(self._runs, _RUN_STYLES, strict=False)):
-                share, won = (
-                    _by_column(time(run.steps), y, columns) for y in (run.lost, run.episodes)
-                )
-                lost = np.flatnonzero(share > np.where(np.isnan(won), 0, 0.5))
-                for column in lost if row < rows - 1 else ():
-                    put(row, column, "×", style if is_race else "lost")
-                if len(lost):
-                    labels[row] = "lost", style if is_race else "lost"
-
-        # The latest marks are named first, and the rest where there is still room.
-        taken: set[int] = set()
-        for steps, name, style in sorted(marks, reverse=True):
-            at = column_of(steps)
-            for left in (at + 1, at - len(name)):
-                span = range(left, left + len(name))
-                if 0 <= left <= columns - len(name) and taken.isdisjoint(span):
-                    taken.update([*span, at])
-                    for column, char in zip(span, name, strict=True):
-                        put(far_row, column, char, style)
-                    break
-        return [
-            [(f"{text[: _AXIS - 1]:>{_AXIS - 1}} ", style), *runs(line)]
-            for line, (text, style) in zip(
-                cells, (labels.get(row, ("", "faint")) for row in range(rows)), strict=True
-            )
-        ]
+        return [heading, *_Chart(self._runs, time, columns, height - 1 - len(below)).draw(), *below]
 
     def _successes(self, time: TimeScale, width: int) -> list[Row]:
         """For each run, bars as tall as the share that won, on a ground that stands for losses."""
@@ -160,7 +75,7 @@ class LearningCurve(Plot):
         ]
         if not entries:
             entries = [("▆" if first.in_moves else "⠒", "episodes", "data-dim")]
-            entries += [] if np.isnan(first.greedy).all() else [("⠒", "greedy", "greedy")]
+            entries += [] if np.isnan(first.greedy).all() else [("━", "greedy", "greedy")]
         entries += [] if first.best is None else [("╌", "best", "best")]
         gap = " " if width < 32 else "  "
         return [
@@ -170,10 +85,130 @@ class LearningCurve(Plot):
         ]
 
 
-def _stairs(across: Floats, moves: Floats) -> tuple[Floats, Floats]:
+class _Chart:
+    """The part between the title and the strips, as a character and a style for each place."""
+
+    def __init__(self, runs: Sequence[Learning], time: TimeScale, columns: int, rows: int) -> None:
+        self._runs, self._first, self._is_race = runs, runs[0], len(runs) > 1
+        self._time, self._scale = time, ValueScale(runs)
+        self._columns, self._rows = columns, rows
+        self._cells = [[(" ", "faint")] * columns for _ in range(rows)]
+        self._labels: dict[int, tuple[str, str]] = {}
+        # The row furthest from the optimum, where there is most room for words.
+        self._far_row = 0 if self._first.in_moves else rows - 1
+        # The dots are moved a little, so that the optimum's lie in the middle of their row.
+        self._best_row, self._nudge = -1, 0.0
+        if self._first.best is not None:
+            dot = float(self._down(np.array([self._first.best]))[0])
+            self._best_row = round(dot) // 4
+            self._nudge = 4 * self._best_row + 2 - dot
+
+    def draw(self) -> list[Row]:
+        first, has_bars = self._first, self._first.in_moves and not self._is_race
+        if has_bars:
+            self._bars()
+        self._axis()
+        marks = [(float(steps), "edit", "mark") for steps in first.changes]
+        for run, style in zip(self._runs, _RUN_STYLES, strict=False):
+            marks += [(steps, "solved", style if self._is_race else "best") for steps in run.solved]
+        for steps, _, style in marks:
+            for row in range(self._rows):
+                self._put(row, self._column(steps), "┊", style)
+        for place, (run, style) in enumerate(zip(self._runs, _RUN_STYLES, strict=False)):
+            has_greedy = not np.isnan(run.greedy).all()
+            if not has_bars:
+                self._line(run.steps, run.episodes, f"{style}-dim" if has_greedy else style)
+            if has_greedy:
+                points = _stairs(run.steps, run.greedy) if run.in_moves else (run.steps, run.greedy)
+                self._line(*points, style if self._is_race else "greedy")
+            if run.in_moves and place < self._rows - 1:
+                self._losses(run, place, style if self._is_race else "lost")
+        self._name(marks)
+        labels = (self._labels.get(row, ("", "faint")) for row in range(self._rows))
+        return [
+            [(f"{text[: _AXIS - 1]:>{_AXIS - 1}} ", style), *runs(line)]
+            for line, (text, style) in zip(self._cells, labels, strict=True)
+        ]
+
+    def _down(self, values: Floats) -> Floats:
+        """In dots from the top."""
+        last = 4 * self._rows - 1
+        return np.asarray(((1 - self._scale(values)) * last + self._nudge).clip(0, last))
+
+    def _column(self, steps: float) -> int:
+        return int(np.rint(self._time([steps])[0] * (2 * self._columns - 1))) // 2
+
+    def _by_column(self, run: Learning, values: Floats) -> Floats:
+        return _by_column(self._time(run.steps), values, self._columns)
+
+    def _put(self, row: int, column: int, char: str, style: str) -> None:
+        """A bar that fills most of the place stays, as the ground."""
+        under, own = self._cells[row][column]
+        ground = own if under in _BARS[5:] else own.partition(" on ")[2]
+        self._cells[row][column] = char, f"{style} on {ground}" if ground else style
+
+    def _bars(self) -> None:
+        """Once the greedy route is the best, longer episodes are only tests, so they are faint."""
+        run = self._first
+        dots = 4 * self._rows - self._by_column(run, self._down(run.episodes))
+        eighths = np.nan_to_num(np.rint(2 * dots).clip(1)).astype(int)
+        styles = np.where(self._by_column(run, run.optimal) > 0.5, "data-faint", "data-dim")
+        for row in range(self._rows):
+            fills = (eighths - 8 * (self._rows - 1 - row)).clip(0, 8)
+            self._cells[row] = [
+                (_BARS[n], each) for n, each in zip(fills, styles.tolist(), strict=True)
+            ]
+
+    def _axis(self) -> None:
+        first, far, best = self._first, self._far_row, self._best_row
+        rows = {far, *range(far % 4, self._rows, 4)}
+        if first.best is None:
+            rows.add(0)
+        else:
+            rows = {row for row in rows if row == far or abs(row - far) < abs(best - far) - 2}
+        for row in rows:
+            value = self._scale.value_at(1 - row / max(1, self._rows - 1))
+            rounded = float(f"{round(value) if first.in_moves else value:.2g}")
+            self._labels[row] = brief(rounded), "faint"
+        if first.best is not None:
+            self._labels[best] = _best_label(first.best), "best"
+            # What was best before a change is not known now.
+            since = self._column(first.changes[-1]) if first.changes else 0
+            for column in range(since, self._columns):
+                self._put(best, column, "╌", "best")
+
+    def _line(self, steps: Floats, values: Floats, style: str) -> None:
+        across = self._time(steps) * (2 * self._columns - 1)
+        for row, column, char in braille(across, self._down(values), self._rows, self._columns):
+            is_best = row == self._best_row and char in _ON_THE_OPTIMUM and "-dim" not in style
+            self._put(row, column, "━" if is_best else char, style)
+
+    def _losses(self, run: Learning, row: int, style: str) -> None:
+        """An episode that never arrives has no length to show, so it is marked above them all."""
+        share, won = self._by_column(run, run.lost), self._by_column(run, run.episodes)
+        for column in np.flatnonzero(share > np.where(np.isnan(won), 0, 0.5)):
+            self._put(row, column, "×", style)
+            self._labels[row] = "lost", style
+
+    def _name(self, marks: list[tuple[float, str, str]]) -> None:
+        """The latest edit is named first, then the latest marks for which there is still room."""
+        latest_edit = [mark for mark in marks if mark[1] == "edit"][-1:]
+        taken: set[int] = set()
+        for steps, name, style in latest_edit + sorted({*marks} - {*latest_edit}, reverse=True):
+            after, before = self._column(steps) + 1, self._column(steps) - len(name)
+            for left in (before, after) if name == "edit" else (after, before):
+                span = range(left, left + len(name))
+                if 0 <= left <= self._columns - len(name) and taken.isdisjoint(span):
+                    taken.update(span)
+                    for column, char in zip(span, name, strict=True):
+                        self._put(self._far_row, column, char, style)
+                    break
+
+
+def _stairs(steps: Floats, moves: Floats) -> tuple[Floats, Floats]:
     """A route keeps its length until it changes. Having none is worst, and so lies at the top."""
     first = max(0, int(np.isnan(moves).argmin()) - 1)
-    return across[first:].repeat(2)[1:], np.nan_to_num(moves[first:], nan=np.inf).repeat(2)[:-1]
+    return steps[first:].repeat(2)[1:], np.nan_to_num(moves[first:], nan=np.inf).repeat(2)[:-1]
 
 
 def _best_label(best: float) -> str:

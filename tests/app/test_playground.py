@@ -11,6 +11,8 @@ from mcterm.ui.playground.screen import Playground
 from tests.app.user import opened
 from tests.pty_tools import Terminal
 
+pytestmark = pytest.mark.slow
+
 
 async def test_it_trains_at_once_and_names_the_method_and_the_optimum():
     async with opened("dyna") as user:
@@ -172,3 +174,84 @@ async def test_keys_that_arrive_in_a_burst_do_not_end_the_app(keys, gap):
             await user.press("escape")
         await user.waits_for("training")
         assert user.app.is_running
+
+
+async def test_the_book_s_grid_shows_its_values_at_80_by_24():
+    async with opened("russell") as user:
+        await user.waits_for("Solved")
+        await user.pauses()
+        for value in [
+            "0.812",
+            "0.868",
+            "0.918",
+            "0.762",
+            "0.660",
+            "0.705",
+            "0.655",
+            "0.611",
+            "0.388",
+            "+1",
+            "-1",
+        ]:
+            assert value in user.sees
+        assert "slip 0.2" in user.sees
+        arrows = user.app.screen.stage.maze_view.scene.policy
+        assert arrows.tolist() == [[1, 1, 1, -1], [0, -1, 0, -1], [0, 3, 3, 3]]
+
+
+async def test_the_footer_offers_the_best_keys_and_says_what_they_do_now():
+    async with opened("dyna") as user:
+        await user.waits_for("Solved")
+        for hint in ("w Wall", "v Race", "g Drive", "u One update", "l Layer", "c Charts"):
+            assert hint in user.sees
+        assert all(hint in user.sees for hint in ("] Faster", "x Export", "space Pause"))
+        await user.pilot.click("KeyBar", (3, 0))
+        await user.waits_for("space Go on")
+        await user.press("g")
+        await user.waits_for("esc Give up")
+
+
+async def test_a_bundled_maze_says_what_it_teaches_and_names_its_guard():
+    async with opened("guard", size=(120, 36)) as user:
+        await user.waits_for("The right move depends")
+        await user.waits_for("M guard")
+
+
+async def test_a_start_that_is_left_out_is_named(tmp_path):
+    (tmp_path / "two.txt").write_text("S#S..G\n")
+    async with opened(tmp_path / "two.txt") as user:
+        await user.waits_for("start at 0,0")
+
+
+async def test_the_heatmap_follows_the_keys_in_hand(tmp_path):
+    (tmp_path / "key.txt").write_text("; mcterm maze 2\na . S A G\n")
+    async with opened(tmp_path / "key.txt", size=(120, 36)) as user:
+        await user.waits_for("error in Q 0")
+        view = user.app.screen.stage.maze_view
+        await user.press("g")
+        assert view.scene.heat[0, 2] == -6
+        await user.press("left left")
+        await user.waits_for("key a")
+        assert view.scene.heat[0, 2] == -2
+
+
+async def test_a_car_is_driven_by_its_speed():
+    async with opened("racetrack", pace=1, slip=0) as user:
+        await user.press("g up up 5")
+        await user.waits_for("3 moves")
+        await user.waits_for("robot 2 up")
+
+
+async def test_a_planner_counts_backups():
+    async with opened("dyna", update="value-iteration") as user:
+        await user.waits_for("Solved in")
+        await user.waits_for("backups")
+        assert "sweeps" in user.sees
+
+
+async def test_a_healthy_run_s_doctor_is_brief():
+    async with opened("dyna") as user:
+        await user.waits_for("Solved")
+        await user.press("d")
+        await user.waits_for("Nothing is wrong")
+        assert "entropy" not in user.sees

@@ -4,28 +4,54 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from mcterm.cli.main import main
 from tests.app.user import opened
 
+pytestmark = pytest.mark.slow
+
 PAGE = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
-IN_THE_APP, *HEADLESS = (shlex.split(line) for line in re.findall(r"(?m)^\$ mcterm (.*)", PAGE))
+WATCH, WRITE, CHECK, _ = PAGE.split("\n## ")[1:]
 
 
-async def test_the_walk_in_the_app(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    world, _, preset = IN_THE_APP
-    steps = re.findall(r"(?m)^\| (`.*?`) \| (.*?) \|", PAGE)
-    async with opened(world, pace=None, preset=preset) as user:
-        for keys, text in steps:
-            await user.press(keys.replace("`", "").replace("esc", "escape"))
-            await user.waits_for(text)
-    assert (tmp_path / "contest.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_commands(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    assert [main(words) for words in HEADLESS] == [0, 0, 0]
-    printed = capsys.readouterr().out
-    assert "The goal is never reached" in printed
-    assert re.search(r"auto +100%", printed) and re.search(r"classic +0%", printed)
-    assert (tmp_path / "solved.png").read_bytes().startswith(b"\x89PNG")
+def commands(section):
+    return [shlex.split(line) for line in re.findall(r"(?m)^\$ mcterm (.*)", section)]
+
+
+async def follow(section, user):
+    steps = re.findall(r"(?m)^\|( `.*?` | )\| (.*?) \|", section)
+    assert steps
+    for keys, text in steps:
+        await user.press(keys.replace("`", "").replace("esc", "escape"))
+        await user.waits_for(text)
+    assert user.session.pace is None
+
+
+async def test_watching_the_robot():
+    [[world]] = commands(WATCH)
+    async with opened(world, pace=None) as user:
+        await follow(WATCH, user)
+    assert Path("dyna.png").read_bytes().startswith(b"\x89PNG")
+
+
+async def test_writing_an_agent():
+    new, (world, _, agent) = commands(WRITE)
+    assert main(new) == 0
+    async with opened(world, pace=None, agent=agent) as user:
+        await follow(WRITE, user)
+
+
+def test_checking_it(capsys):
+    new, [check] = commands(WRITE)[0], commands(CHECK)
+    assert (main(new), main(check)) == (0, 0)
+    right, wrong = re.findall(r"(?m)^[-+]( .*)", CHECK)
+    file = Path("mine.py")
+    file.write_text(file.read_text("utf-8").replace(right, wrong), "utf-8")
+    assert main(check) == 1
+    assert "expected" in capsys.readouterr().out

@@ -188,6 +188,6 @@ async def test_the_legend_keeps_its_numbers_when_it_is_narrow():
     async with Viewer(legend).run_test(size=(100, 1)) as pilot:
         wide = "[b]Q -1,800 0.25 ● robot ━━ route"
         assert " ".join(text(legend).split()) == wide
-        await pilot.resize_terminal(22, 1)
+        await pilot.resize_terminal(24, 1)
         await pilot.pause()
         assert text(legend).split() == ["-1,800", "0.25"]

@@ -23,6 +23,8 @@ class Ink(IntEnum):
     TRAIL = auto()
     ROUTE = auto()
     WRONG = auto()
+    PALE_WRONG = auto()
+    DARK_WRONG = auto()
     CURSOR = auto()
     CURSOR_ON_WALL = auto()
     PREVIEW = auto()
@@ -54,6 +56,8 @@ _COLOURS = {
     Ink.TRAIL:          ("#ff9ecb", "#ff9ecb", "218", "218", "5",  "253", "7"),
     Ink.ROUTE:          ("#ffffff", "#ffffff", "231", "231", "15", "231", "15"),
     Ink.WRONG:          ("#ff3b30", "#ff3b30", "196", "196", "9",  "231", "15"),
+    Ink.PALE_WRONG:     ("#ffb0a0", "#ffb0a0", "217", "217", "15", "231", "15"),
+    Ink.DARK_WRONG:     ("#a80c00", "#a80c00", "124", "124", "0",  "16",  "0"),
     Ink.CURSOR:         ("#e7a6ff", "#d580ff", "219", "177", "13", "255", "15"),
     Ink.CURSOR_ON_WALL: ("#a23be0", "#8a24cc", "129", "92",  "5",  "246", "7"),
     Ink.PREVIEW:        ("#3f7fe0", "#6aa5ff", "33",  "75",  "12", "244", "7"),
@@ -133,6 +137,7 @@ class Palette:
         self.text_on = np.where(luminance > _BRIGHT, Ink.BLACK, Ink.WHITE).astype(np.uint8)
         # The same for the lines of the route and the trail, which keep their colour where they can.
         self.route_on = self.text_on if self.poor else np.full_like(self.text_on, Ink.ROUTE)
+        self.wrong_on = np.where(luminance > _BRIGHT, Ink.DARK_WRONG, Ink.PALE_WRONG)
         pale = (luminance < _BRIGHT) & (depth != "16")
         self.trail_on = self.text_on if grey else np.where(pale, Ink.TRAIL, Ink.ROBOT)
 

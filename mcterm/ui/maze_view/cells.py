@@ -17,8 +17,6 @@ from mcterm.ui.maze_view.window import Window
 Mask = NDArray[np.bool_]
 
 _LARGE_ARROWS = f"▲▶▼◀{ARROWS[4:]}"
-# The last few wrong arrows are made easy to find. A maze full of them would only be red.
-_FEW = 6
 _TILE_SHAPES = {Tile.GOAL: "diamond", Tile.PIT: "cross"}
 
 
@@ -49,6 +47,8 @@ class Cells:
         self.radius = radius_for(self.layout.cell_lines)
         # In two lines, arrows and paths keep left and numbers right, so that none hides another.
         self.shift = -1 if scene.numbers and self.layout.cell_lines == 2 else 0
+        # The start is on no path, so there its letter keeps the middle, with the arrow beside it.
+        self._is_start = (self.tiles == Tile.START.value) & (self.shift != 0)
         self.taken = np.zeros(len(self.rows), np.bool_)  # by the robot or a guard
 
     def _of(self, grid: NDArray[Any] | None, missing: float) -> NDArray[Any]:
@@ -77,7 +77,7 @@ class Cells:
         for cell, ink in movers:
             if self.has_shapes and not self.is_split:
                 pixels[self._shape(pixels, "disc", self._is(cell))] = ink
-            elif self.layout.cell_lines < 3:
+            elif self.layout.cell_lines < (3 if self.is_split else LINES_FOR_SHAPES):
                 pixels[self.window.area(cell)] = ink
             else:  # A badge, which leaves the cell's colour and its numbers in view.
                 own = self._is(cell)
@@ -108,7 +108,12 @@ class Cells:
         if self.layout.cell_width < 5:  # There is room for a tile's glyph or an arrow.
             has &= self.tiles == Tile.FLOOR.value
         arrows = _LARGE_ARROWS if self.layout.cell_lines >= 3 else ARROWS
-        self._write(canvas, has, [arrows[move] for move in self.moves[has]], right=self.shift)
+        self._write(
+            canvas,
+            has,
+            [arrows[move] for move in self.moves[has]],
+            right=np.where(self._is_start[has], 1, self.shift),
+        )
 
     def off_route(self, route: Ints) -> Mask:
         """The cells whose arrow says something that the route's line does not."""
@@ -128,7 +133,7 @@ class Cells:
         if self.palette.grey and self.scene.heat is not None:
             is_blank = canvas.chars[self.lines, self.columns] == ord(" ")
             self._write(canvas, floor & np.isnan(self.heat) & is_blank, "·")
-        aside = (self.moves >= 0) & (layout.cell_width >= 5)
+        aside = (self.moves >= 0) & (layout.cell_width >= 5) & ~self._is_start
         top, edge = (
             -((layout.cell_lines - 1) // 2),
             layout.cell_width // 2 - (layout.cell_width >= 9),
@@ -182,8 +187,12 @@ class Cells:
         if self.has_shapes and not self.is_split:
             self._write(canvas, has, "!")
         elif not self.is_split:
-            ground = Ink.WRONG if self.wrong.sum() <= _FEW else None
-            self._write(canvas, has, "!", right=1 + self.shift, ground=ground)
+            right = np.where(self._is_start[has], 1, self.shift)
+            for aside in (0, 1):  # The arrow takes the colour of its mark.
+                columns = np.clip(self.columns[has] + right + aside, 0, self.window.width - 1)
+                at = self.lines[has], columns
+                chars = ord("!") if aside else canvas.chars[at]
+                canvas.put(at, chars, text=self.palette.wrong_on[canvas.ground[at]])
 
     def draw_numbers(self, canvas: Canvas) -> None:
         layout, scene = self.layout, self.scene
@@ -196,8 +205,8 @@ class Cells:
         below = self._number_line
         has = ~np.isnan(self.heat) & ~self.ends
         texts = cell_numbers(self.heat[has], scene.scale, width)
-        rightward = [-self.shift if len(text) < 4 else 0 for text in texts]
-        self._write(canvas, has, texts, below, np.array(rightward, np.intp))
+        is_centred = (self._is_start | self.taken)[has]
+        self._write(canvas, has, texts, below, np.where(is_centred, 0, -self.shift))
         if scene.exact is not None and shows_exact(layout):
             exact = cell_numbers(self._of(scene.exact, np.nan)[has], scene.scale, width)
             exact = [

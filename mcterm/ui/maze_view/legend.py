@@ -13,6 +13,7 @@ from mcterm.ui.look import Ink, Palette, PaletteWidget, palette_of
 Entry = tuple[int, str, str]
 
 _SHORTEST_RAMP, _LONGEST_RAMP = 8, 16
+_ROOM_FOR_A_RAMP = 36  # with its label and its bounds
 
 
 def _number(value: float) -> str:
@@ -41,13 +42,14 @@ class Legend(PaletteWidget):
             for ink, text, name in self._shown[2]
         ]
         # The ramp gives up some of its length to the entries.
-        spare = width * self.size.height - sum(map(Segment.get_line_length, entries))
-        lines = [self._ramp(palette, min(spare, width))]
+        spare = width - sum(map(Segment.get_line_length, entries))
+        has_own_line = self.size.height > 1 and spare < _ROOM_FOR_A_RAMP
+        lines = [self._ramp(palette, width if has_own_line else spare)]
+        if has_own_line and entries:
+            lines.append(entries.pop(0)[1:])
         for entry in entries:
             if Segment.get_line_length(lines[-1] + entry) <= width:
                 lines[-1] += entry
-            elif len(lines) < self.size.height:
-                lines.append(entry[1:])
         line = lines[y] if y < len(lines) else []
         margin = Segment(" " * ((width - Segment.get_line_length(line)) // 2), plain)
         return Strip([margin, *line]).adjust_cell_length(width, plain)
@@ -76,6 +78,8 @@ class Legend(PaletteWidget):
 def _swatch(palette: Palette, plain: Style, ink: int, text: str) -> Segment:
     if ink == Ink.ROUTE:
         return Segment("**" if palette.ascii_only else "━━", palette.style(ink, Ink.HEAT))
+    if ink == Ink.WRONG:
+        return Segment(text, palette.style(palette.wrong_on[Ink.HEAT], Ink.HEAT))
     if ink == Ink.NONE:
         return Segment(text, plain)
     text = text or f"{palette.glyphs.get(ink, chr(palette.texture[ink]))} "

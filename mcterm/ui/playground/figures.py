@@ -56,7 +56,7 @@ def standing(snapshot: Snapshot) -> Rows:
 def _route(snapshot: Snapshot) -> str:
     route = snapshot.route
     if route is None or snapshot.has_no_idea:
-        return "not yet"
+        return "to be tried" if snapshot.changes else "not yet"
     if route.won:
         return count(route.moves, "move")
     return "loops" if route.loops else "dies" if snapshot.exact else "fails"
@@ -72,14 +72,15 @@ def _time_limit(snapshot: Snapshot) -> Rows:
 def progress(view: View, rate: float) -> Rows:
     """The rows that matter most come first."""
     snapshot, totals = view.snapshot, view.snapshot.totals
+    coverage = 100 * snapshot.coverage
     work, rounds = snapshot.units
     rows: Rows = [(f"{rounds}s", whole(totals.episodes)), (f"{work}s", whole(view.steps))]
     if totals.backups and work != "backup":
         rows.append(("backups", whole(totals.backups)))
     if totals.placed:
         rows.append(("placed starts", whole(totals.placed)))
-    rows.append(("pace", f"{brief(round(rate))} a second"))
-    rows.append(("coverage", f"{math.floor(100 * snapshot.coverage)}%"))
+    rows.append(("pace", f"{brief(round(rate))} a second" if rate else "standing still"))
+    rows.append(("coverage", "under 1%" if 0 < coverage < 1 else f"{math.floor(coverage)}%"))
     if snapshot.exact:
         rows.append(("error in Q", figure(round(snapshot.error, 9), 3)))
     elif snapshot.task.exact is None:

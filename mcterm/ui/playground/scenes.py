@@ -167,7 +167,7 @@ def legend_entries(snapshot: Snapshot, scene: Scene, view: MazeView) -> list[Ent
     if snapshot.totals.placed:
         entries.append((Ink.TRAIL, f"{PLACED} ", "placed"))
     if layout and layout.roomy and scene.wrong is not None and scene.wrong.any():
-        entries.append((Ink.WRONG, "! ", "not best"))
+        entries.append((Ink.WRONG, "→!", "not best"))
     if layout and shows_exact(layout) and scene.exact is not None:
         entries.append((Ink.NONE, "( )", "exact value"))
     return [
