@@ -1,6 +1,8 @@
 """`mcterm compare`: several settings over many seeds."""
 
 import argparse
+import signal
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -35,7 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    return each_world([args.world], partial(_compare, args, chart_printer()), as_json=args.json)
+    # Leaving by an exception stops the runs, and any agent's process with them.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        answer = partial(_compare, args, chart_printer())
+        return each_world([args.world], answer, as_json=args.json)
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _compare(args: argparse.Namespace, printed: Callable[["BandChart"], str], name: str) -> Answer:
