@@ -167,11 +167,12 @@ class _Pool:
         self, source: Source, jobs: int, progress: Callable[[int, int], object] | None
     ) -> None:
         self._source, self._jobs, self._progress = source, jobs, progress
-        self.done = self.total = 0
+        self._done = self._total = 0
 
     def map(self, attempt: Attempt, work: list[Settings]) -> Generator[Any, None, None]:
         """Yields each result in order. Closing it stops the runs that are under way."""
         must_stop = threading.Event()
+        self._total += len(work)
 
         def job(settings: Settings) -> Any:
             run = Run(self._source, settings)
@@ -186,11 +187,11 @@ class _Pool:
             ahead = list(islice(queued, 8 * self._jobs))
             while ahead:
                 if wait(ahead[:1], timeout=0.25).done:
-                    self.done += 1
+                    self._done += 1
                     ahead += islice(queued, 1)
                     yield ahead.pop(0).result()
                 if self._progress:
-                    self._progress(self.done, self.total)
+                    self._progress(self._done, self._total)
         finally:
             must_stop.set()
             executor.shutdown(wait=False, cancel_futures=True)
@@ -209,13 +210,11 @@ def _until_optimal(pool: _Pool, work: list[Settings], limit: int) -> tuple[list[
 
         return _result(run.train(steps=horizon, progress=is_over), None)
 
-    pool.total = 2 * len(work)
     with closing(pool.map(solve, work)) as solved:
         results: list[_Result] = list(solved)
     horizon = min(limit, max(result.work for result in results))
     # One seed gives one run, so these are played again and need not be kept in memory.
     early = [index for index, result in enumerate(results) if result.work < horizon]
-    pool.done += len(work) - len(early)
     with closing(pool.map(go_on, [work[index] for index in early])) as longer:
         for index, later in zip(early, longer, strict=True):
             results[index] = results[index]._replace(error=later.error, rms_error=later.rms_error)
@@ -258,7 +257,6 @@ class _Course:
 def _for_episodes(
     pool: _Pool, work: list[Settings], seeds: int, course: _Course
 ) -> tuple[list[_Result], list[dict[str, Band]]]:
-    pool.total = len(work)
     results: list[_Result] = []
     bands = []
     with closing(pool.map(course, work)) as finished:
