@@ -21,7 +21,7 @@ def brief(value: float) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

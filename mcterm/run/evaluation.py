@@ -1,8 +1,9 @@
 """Trying the greedy policy out beside the optimum and a random policy. Training is not touched."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,9 @@ from mcterm.run.task import ExactTask, Task
 from mcterm.words import count, figure
 from mcterm.world.model import Ending
 from mcterm.world.table import Floats
+
+if TYPE_CHECKING:  # which would load Gymnasium
+    from mcterm.world.stepped import SteppedWorld, Trial
 
 MOST_EPISODES, MOST_STEPS = 100_000, 4_000_000
 STEPPED_EPISODES, STEPPED_STEPS = 100, 30_000
@@ -192,7 +196,7 @@ def _route_verdict(task: ExactTask, route: Route, is_optimal: bool) -> str:
 
 def greedy_route(task: Task, policy: Policy) -> Route:
     """In a world with no table: one episode, as far as a state that is new or met twice."""
-    world: Any = task.world
+    world = cast("SteppedWorld", task.world)
     seen: set[int] = set()
 
     def act(state: int | None) -> int | None:
@@ -207,20 +211,21 @@ def greedy_route(task: Task, policy: Policy) -> Route:
 
 def _stepped(task: Task, learner: Learner, seed: int) -> Evaluation:
     """In a state that it has never met, the greedy policy moves at random."""
-    world: Any = task.world
-    dice, policy = np.random.default_rng(seed), learner.policy.tolist()
+    world = cast("SteppedWorld", task.world)
+    generator, policy = np.random.default_rng(seed), learner.policy.tolist()
+    limit = task.settings.step_limit or STEPPED_STEPS
 
     def at_random(state: int | None) -> int:
-        return int(dice.integers(world.actions))
+        return int(generator.integers(world.actions))
 
     def greedily(state: int | None) -> int:
         return at_random(state) if state is None else policy[state]
 
-    def sampled(act: Any) -> tuple[list[Any], Score]:
-        trials: list[Any] = []
+    def sampled(act: Callable[[int | None], int]) -> "tuple[list[Trial], Score]":
+        trials: list[Trial] = []
         moves = 0
         while len(trials) < STEPPED_EPISODES and (len(trials) < 2 or moves < STEPPED_STEPS):
-            trials.append(world.try_out(act, task.settings.step_limit, None if trials else seed))
+            trials.append(world.try_out(act, limit, None if trials else seed))
             moves += trials[-1].moves
         _, lengths, rewards, won, _ = zip(*trials, strict=True)
         success = share_of(won) if world.has_goal else None
