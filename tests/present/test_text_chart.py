@@ -28,3 +28,8 @@ def test_values_beyond_the_limits_are_left_out():
 
 def test_nothing_is_drawn_without_values():
     assert text_chart([Line(X, X * np.nan)], 40, 5) == text_chart([], 40, 5) == []
+
+
+def test_lines_that_run_together_are_both_seen():
+    rows = text_chart([Line(X, X * 0, symbol="o"), Line(X, X * 0, symbol="x")], 13, 2)
+    assert plain(rows)[0].endswith("│oxoxox")

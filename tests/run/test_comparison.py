@@ -165,3 +165,10 @@ def test_a_script_needs_no_fork_and_no_main_guard(tmp_path):
         "print(mcterm.compare('open4', preset='auto', seeds=2, jobs=2)[0].solved.value)\n"
     )
     assert subprocess.check_output([sys.executable, script], text=True) == "1.0\n"
+
+
+def test_a_narrow_table_keeps_every_figure():
+    found = mcterm.compare("S..G", update=["sarsa", "best"], seeds=2, episodes=9)
+    whole, narrow = (found.table(width).splitlines()[1:] for width in (200, 50))
+    assert max(map(len, narrow)) <= 50 < len(whole[0])
+    assert set(" ".join(narrow).split()) == set(" ".join(whole).split())
