@@ -3,18 +3,16 @@
 import argparse
 import signal
 import sys
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mcterm.cli.common import DONE, UNSOLVED, Answer, each_world
 from mcterm.cli.options import WORLD_HELP, add_world_arguments, amount, world_options
 from mcterm.cli.progress import progress_bar
-from mcterm.cli.results import add_output_arguments, chart_printer, check_outputs, write_outputs
+from mcterm.cli.results import ChartPrinter, add_output_arguments, check_outputs, write_outputs
 
 if TYPE_CHECKING:
     from mcterm.analysis.comparison import Standing
-    from mcterm.present.band_charts import BandChart
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,13 +38,13 @@ def execute(args: argparse.Namespace) -> int:
     # Leaving by an exception stops the runs, and any agent's process with them.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        answer = partial(_compare, args, chart_printer())
+        answer = partial(_compare, args, ChartPrinter())
         return each_world([args.world], answer, as_json=args.json)
     finally:
         signal.signal(signal.SIGTERM, before)
 
 
-def _compare(args: argparse.Namespace, printed: Callable[["BandChart"], str], name: str) -> Answer:
+def _compare(args: argparse.Namespace, printed: ChartPrinter, name: str) -> Answer:
     from mcterm.analysis.comparison import NoRouteError
     from mcterm.api import compare
 
@@ -71,7 +69,7 @@ def _compare(args: argparse.Namespace, printed: Callable[["BandChart"], str], na
     def text() -> str:
         if args.csv:
             return found.csv().rstrip("\n")
-        return "\n\n".join([str(found), *map(printed, found.charts())])
+        return "\n\n".join([found.table(printed.table_width), *map(printed, found.charts())])
 
     return Answer(DONE, lambda: {"results": [_fields(standing) for standing in found]}, text)
 

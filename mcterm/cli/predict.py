@@ -1,25 +1,22 @@
 """`mcterm predict`: estimate the value of a fixed policy."""
 
 import argparse
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from mcterm.cli.common import DONE, Answer, each_world, is_ascii_only, listing
+from mcterm.cli.common import DONE, Answer, each_world, listing
 from mcterm.cli.options import WORLD_HELP, add_world_arguments, amount, world_options
 from mcterm.cli.results import (
+    ChartPrinter,
     add_output_arguments,
-    chart_printer,
     check_outputs,
-    is_in_colour,
     write_outputs,
 )
 from mcterm.errors import McTermError
 
 if TYPE_CHECKING:
-    from mcterm.present.band_charts import BandChart
     from mcterm.present.predictions import Prediction, Predictions
 
 
@@ -45,10 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     if len(args.worlds) > 1 and (args.output or args.csv):
         raise McTermError("--output and --csv take one world")
-    look = {"in_colour": is_in_colour(), "ascii_only": is_ascii_only()}
-    return each_world(
-        args.worlds, partial(_predict, args, chart_printer(), look), as_json=args.json
-    )
+    return each_world(args.worlds, partial(_predict, args, ChartPrinter()), as_json=args.json)
 
 
 def _amounts(text: str) -> int | list[int]:
@@ -65,8 +59,7 @@ def _state(text: str) -> Any:
 
 def _predict(
     args: argparse.Namespace,
-    printed: Callable[["BandChart"], str],
-    look: dict[str, bool],
+    printed: ChartPrinter,
     name: str,
 ) -> Answer:
     from mcterm.api import predict
@@ -86,7 +79,7 @@ def _predict(
         if args.csv:
             return several.csv().rstrip("\n")
         chart = several.chart()
-        drawn = [printed(chart)] if chart else _grids(several, look)
+        drawn = [printed(chart)] if chart else _grids(several, printed)
         return "\n\n".join([*(_summary(several.title, each) for each in several), *drawn])
 
     return Answer(DONE, fields, text)
@@ -135,8 +128,14 @@ def _summary(title: str, found: "Prediction") -> str:
     return listing(f"{title}, {found.label}" if found.label else title, facts)
 
 
-def _grids(several: "Predictions", look: dict[str, bool]) -> list[str]:
+def _grids(several: "Predictions", printed: ChartPrinter) -> list[str]:
     from mcterm.present.value_grids import value_grids
 
     named = {each.label or "estimated": each.values for each in several}
-    return value_grids(several[0].world, named, several[0].exact, **look)
+    return value_grids(
+        several[0].world,
+        named,
+        several[0].exact,
+        in_colour=printed.in_colour,
+        ascii_only=printed.ascii_only,
+    )

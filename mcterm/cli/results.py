@@ -1,10 +1,10 @@
 """How `compare` and `predict` print charts and write files."""
 
 import argparse
+import math
 import os
 import shutil
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,13 +49,16 @@ def write_outputs(args: argparse.Namespace, result: "Result") -> None:
         print(printable(f"Wrote {path}"), file=sys.stderr)
 
 
-def is_in_colour() -> bool:
-    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return sys.stdout is not None and sys.stdout.isatty() and not is_plain
+class ChartPrinter:
+    """Make it before the work, during which standard output is turned aside."""
 
+    def __init__(self) -> None:
+        on_terminal = sys.stdout is not None and sys.stdout.isatty()
+        is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        self.in_colour, self.ascii_only = on_terminal and not is_plain, is_ascii_only()
+        columns = shutil.get_terminal_size().columns
+        self.table_width = columns if on_terminal else math.inf
+        self._width = min(max(columns - 1, _NARROWEST), _WIDEST)
 
-def chart_printer() -> Callable[["BandChart"], str]:
-    """Get it before the work, during which standard output is turned aside."""
-    in_colour, ascii_only = is_in_colour(), is_ascii_only()
-    width = min(max(shutil.get_terminal_size().columns - 1, _NARROWEST), _WIDEST)
-    return lambda chart: chart.text(width, in_colour=in_colour, ascii_only=ascii_only)
+    def __call__(self, chart: "BandChart") -> str:
+        return chart.text(self._width, in_colour=self.in_colour, ascii_only=self.ascii_only)

@@ -30,12 +30,23 @@ class Comparison(list[Standing], Result):
         return f"<Comparison on {self.name!r}: {labels}>"
 
     def __str__(self) -> str:
+        return self.table()
+
+    def table(self, width: float = math.inf) -> str:
+        """Columns that do not fit in `width` go in another block below."""
         columns = self.columns()
         rows = [["", *columns]] + [
             [standing.label, *(spell(getattr(standing, name)) for name, spell in columns.values())]
             for standing in self
         ]
-        return "\n  ".join([*f"{self.name}: {self.detail}".split("\n"), *aligned(rows)])
+        lines, first = f"{self.name}: {self.detail}".split("\n"), 1
+        while first < len(rows[0]):
+            ends = range(len(rows[0]), first, -1)
+            blocks = {end: aligned([[row[0], *row[first:end]] for row in rows]) for end in ends}
+            fitting = (end for end in ends if max(map(len, blocks[end])) + 2 <= width)
+            first = next(fitting, first + 1)
+            lines += blocks[first]
+        return "\n  ".join(lines)
 
     @property
     def detail(self) -> str:

@@ -1,5 +1,6 @@
 """Line charts made of braille dots, for the app and for plain output alike."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -76,9 +77,13 @@ def text_chart(
     for column in np.rint(across(np.array(marks, float))).clip(0, 2 * columns - 1) // 2:
         for row_of_cells in cells:
             row_of_cells[int(column)] = ("┊", "mark")
+    claims = defaultdict(list)
     for line in lines:
         for row, column, char in braille(across(line.x), down(line.y.round(9)), rows, columns):
-            cells[row][column] = (line.symbol or char, line.style)
+            claims[row, column].append((line.symbol or char, line.style))
+    # A character has one colour, so lines that run together take turns.
+    for (row, column), sharing in claims.items():
+        cells[row][column] = sharing[column % len(sharing)]
 
     labels = {rows - 1: brief(low), 0: brief(high)}
     if rows >= 9 and high > low:
