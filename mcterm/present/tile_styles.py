@@ -31,7 +31,7 @@ TILE_STYLES = {
     Tile.START:   TileStyle("S", "S", "#4df3ff", "#4df3ff", "51",  "51",  "14", "254", "15"),
     Tile.GOAL:    TileStyle("★", "G", "#ff9d1f", "#ff9d1f", "214", "214", "3",  "231", "15"),
     Tile.PIT:     TileStyle("×", "H", "#8f1a28", "#b81f2d", "88",  "124", "1",  "234", "0"),
-    Tile.CLIFF:   TileStyle("▾", "C", "#7a2a1c", "#7a2a1c", "52",  "88",  "5",  "234", "0"),
+    Tile.CLIFF:   TileStyle("▾", "C", "#7a2a1c", "#7a2a1c", "52",  "88",  "1",  "234", "0"),
     Tile.MUD:     TileStyle("≈", "~", "#8a6642", "#a67c52", "94",  "137", "2",  "238", "8"),
     Tile.GUARD:   TileStyle("M", "M", "#f01414", "#f01414", "196", "196", "9",  "254", "15"),
     Tile.EXIT:    TileStyle("+", "+", "#ff9d1f", "#ff9d1f", "214", "214", "3",  "231", "15"),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
+from rich.style import Style
 
 from mcterm.present.learning import Learning, TimeScale, ValueScale, learning
 from mcterm.present.text_chart import Floats, Row, braille, runs
@@ -42,6 +43,12 @@ class LearningCurve(Plot):
             self._unit = "/".join(dict.fromkeys(f"{each.units[0]}s" for each in snapshots))
             self._runs = [learning(each) for each in snapshots]
             self.redraw()
+
+    def _style(self, name: str) -> Style:
+        """In 16 colours a dim one would turn into the background."""
+        if self.app.console.color_system not in ("truecolor", "256"):
+            name = name.replace("-dim", "").replace("-faint", "")
+        return super()._style(name)
 
     def draw(self, width: int, height: int) -> list[Row]:
         if not self._runs:
@@ -186,7 +193,7 @@ class _Chart:
     def _losses(self, run: Learning, row: int, style: str) -> None:
         """An episode that never arrives has no length to show, so it is marked above them all."""
         share, won = self._by_column(run, run.lost), self._by_column(run, run.episodes)
-        for column in np.flatnonzero(share > np.where(np.isnan(won), 0, 0.5)):
+        for column in np.flatnonzero(share > np.where(np.isnan(won), 0, 0.5)).tolist():
             self._put(row, column, "×", style)
             self._labels[row] = "lost", style
 

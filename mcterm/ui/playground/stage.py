@@ -86,9 +86,10 @@ class Stage(Vertical):
 
     def _show_map(self, snapshot: Snapshot, states: States, changes: dict[str, Any]) -> None:
         name, label = self.layer_name, LAYERS[self.layer_name]
-        scale = self._scale(
-            snapshot, name if map_of(snapshot).aims or name != "policy" else "value"
-        )
+        if name == "policy" and not map_of(snapshot).aims:  # Its actions have no arrows.
+            name, label = "value", LAYERS["value"]
+        # The worst moves would stretch a scale of their own until the good ones all looked alike.
+        scale = self._scale(snapshot, "value" if name == "actions" else name)
         layout = self.maze_view.cell_layout if self.maze_view else None
         scene, maze = self._scenes.make(snapshot, states, name, self.move, layout)
         scene = replace(scene, scale=scale, **changes)
