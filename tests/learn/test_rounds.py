@@ -13,6 +13,7 @@ from mcterm.learn.memory import LOST
 from mcterm.learn.randomness import random_bits
 from mcterm.learn.resolving import Kind, resolve
 from mcterm.learn.rounds import crowds
+from mcterm.learn.rounds.first_policy import give_policy
 from mcterm.learn.rounds.improving import begin_race
 from mcterm.learn.rounds.state_queue import new_queue, pop, push, waiting
 from mcterm.learn.settings import Settings
@@ -41,7 +42,7 @@ def races(run, state, challenger, crowd, count):
     learner, leads, steps = run.learner, [], 0
     policy = run.task.referee.policy
     learner.memory.greedy[:] = np.arange(learner.states) * learner.actions + policy
-    learner.starts.order[0], learner.starts.rank[:] = state, np.arange(learner.states)[::-1]
+    learner.starts.contest["state"], learner.starts.rank[:] = state, np.arange(learner.states)[::-1]
     hyper, world, memory, rounds = map(as_plain, learner._arguments()[:4])
     rounds.contest[0].crowd, rounds.contest[0].challenger = crowd, challenger
     method, walking = learner.method, (rounds.crowds, rounds.rank)
@@ -143,6 +144,29 @@ def test_a_trial_that_is_given_up_teaches_nothing():
     while (played := next_episode(run)).from_start or played.actions[0] != RIGHT:
         pass
     assert (played.ending, run.learner.counts[0, RIGHT]) == (LOST, 0)
+
+
+def test_a_corridor_that_points_the_long_way_turns_round_within_a_round():
+    ring = mcterm.open_run(maze("GS........ .########. .........."), update="rounds")
+    learner, world = ring.learner, ring.task.world
+    # The long way round, as a first policy might have found it.
+    long_way = [(1, 0), *((2, col) for col in range(10)), (1, 9)]
+    long_way += [(0, col) for col in range(9, 0, -1)]
+    for cell, nearer in zip(long_way, [(0, 0), *long_way], strict=False):
+        action = world.map.aims.index((nearer[0] - cell[0], nearer[1] - cell[1]))
+        state = world.map.state_at(cell)
+        give_policy(learner.memory, as_plain(learner.starts), state, 4 * state + action)
+    while learner.sweeps <= 1:
+        next_episode(ring)
+    assert not ring.task.referee.disagreements(learner.policy).any()
+
+
+def test_the_first_policy_grows_from_the_goal_and_not_from_a_pit_beside_a_wall():
+    run = mcterm.open_run(maze("SH...... ........ .......G"), slip=0.4)
+    while not run.learner.starts.search[0]["ranked"]:
+        next_episode(run)
+    first = run.task.world.map.cells(run.learner.starts.order[:1]).tolist()
+    assert first in ([[1, 7]], [[2, 6]])
 
 
 def test_the_update_view_says_how_the_policy_changes():

@@ -49,8 +49,8 @@ def review_trial(
     method: Method, world: Simulator, memory: Memory, rounds: Rounds, episode: Episode
 ) -> None:
     search, robot = rounds.search[0], episode.robot
-    landing = signed(episode.pairs[1]) // method.actions if robot.length > 1 else robot.state
-    rounds.landings[search.trial] = landing
+    landing = first_other_state(method, episode)
+    rounds.landings[search.trial] = landing if landing < world.states else search.state
     # Stepping straight into a pit ends an episode, but it is no way to the goal.
     if robot.ending == TERMINATED and landing < world.states + world.wins:
         rounds.finished[search.trial % method.actions] += 1
@@ -61,6 +61,14 @@ def review_trial(
         for state in range(world.states):
             if memory.greedy[state] >= UNKNOWN:
                 give_policy(memory, rounds, state, signed(memory.greedy[state] & PAIR))
+
+
+@inlined
+def first_other_state(method: Method, episode: Episode) -> int:
+    for move in range(1, episode.robot.length):
+        if episode.pairs[move] != episode.pairs[0]:
+            return signed(episode.pairs[move]) // method.actions
+    return signed(episode.robot.state)
 
 
 @inlined
@@ -76,7 +84,7 @@ def choose_first_action(method: Method, memory: Memory, rounds: Rounds) -> None:
     for pair in range(first, first + method.actions):
         rounds.advantage[pair] = min(0.0, q[pair] - q[first + best])
     for landing in rounds.landings:
-        if landing < len(rounds.order):
+        if memory.greedy[landing] >= UNKNOWN:
             push(rounds.frontier, signed(landing))
 
 

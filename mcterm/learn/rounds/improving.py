@@ -14,7 +14,7 @@ from mcterm.learn.method import Hyperparameters, Method
 from mcterm.learn.policy import PAIR
 from mcterm.learn.rounds.crowds import cut_off, move_robots, take_turn
 from mcterm.learn.rounds.memory import MAX_CROWD, Rounds
-from mcterm.learn.rounds.state_queue import waiting
+from mcterm.learn.rounds.state_queue import peek, pop, push, waiting
 from mcterm.learn.simulator import Simulator
 
 FIRST_CROWD = 8  # and twice as many in each round
@@ -22,6 +22,8 @@ FEWEST_RACES, MOST_RACES = 4, 20
 STANDARD_ERRORS = 3.0
 # Each state is given this share of the average traffic, so that none is neglected.
 LEAST_TRAFFIC = 0.5
+# Revisits in a round are limited, so that little is spent on the evidence of small crowds.
+FEW_REVISITS, REVISITED_SHARE = 32, 1 / 16
 # A race that a looping policy never ends is cut off, later in each round.
 FIRST_TURNS, MORE_TURNS = 1000, 500
 # As a share of a value, this much may be a rounding error.
@@ -42,6 +44,8 @@ def improve_a_little(
 ) -> int:
     """Begin a race, or play one turn of it. Returns the steps taken."""
     contest, crowds, race = rounds.contest[0], rounds.crowds, rounds.crowds.race[0]
+    if not contest.crowd:
+        next_state(method, memory, rounds)
     if waiting(crowds.occupied):
         steps = take_turn(method, hyper, world, memory, crowds, rounds.rank, random_state)
     else:
@@ -55,20 +59,34 @@ def improve_a_little(
 
 
 @inlined
+def next_state(method: Method, memory: Memory, rounds: Rounds) -> None:
+    contest = rounds.contest[0]
+    if waiting(rounds.frontier):
+        contest.state = pop(rounds.frontier)
+        contest.revisits += 1
+    else:
+        if contest.place == len(rounds.order):
+            begin_round(rounds)
+        contest.state = rounds.order[contest.place]
+        contest.place += 1
+    holder = signed(memory.greedy[contest.state] & PAIR)
+    contest.crowd, contest.holder = crowd_for(rounds, contest.state), holder % method.actions
+    contest.challenger = 1 if contest.holder == 0 else 0
+    if contest.round <= min(contest.switched_in + 2, LAST_FORGETTING_ROUND):
+        memory.count[holder] = math.ceil(KEPT_WEIGHT * memory.count[holder])
+
+
+@inlined
 def begin_race(method: Method, world: Simulator, memory: Memory, rounds: Rounds, bits: int) -> int:
     contest, crowds, race = rounds.contest[0], rounds.crowds, rounds.crowds.race[0]
-    state = signed(rounds.order[contest.place])
-    first, holder = state * method.actions, signed(memory.greedy[state] & PAIR)
-    if not contest.crowd:
-        contest.crowd, contest.holder = crowd_for(rounds, state), holder - first
-        contest.challenger = 1 if holder == first else 0
-        if contest.round <= min(contest.switched_in + 2, LAST_FORGETTING_ROUND):
-            memory.count[holder] = math.ceil(KEPT_WEIGHT * memory.count[holder])
     race.turns, race.difference, race.discount, race.final_discount = 0, 0.0, 1.0, 1.0
-    steps = 0
-    for pair, robots in ((first + contest.challenger, contest.crowd), (holder, -contest.crowd)):
-        steps += move_robots(method, world, crowds, pair, robots, bits)
-    return steps
+    holder = signed(memory.greedy[contest.state] & PAIR)
+    steps = move_robots(method, world, crowds, holder, -contest.crowd, bits)
+    contest.landed = min(waiting(crowds.occupied), len(rounds.landings))
+    for place in range(contest.landed):
+        rounds.landings[place] = peek(crowds.occupied, place)
+    challenger = contest.state * method.actions + contest.challenger
+    return steps + move_robots(method, world, crowds, challenger, contest.crowd, bits)
 
 
 @inlined
@@ -79,7 +97,7 @@ def end_race(method: Method, memory: Memory, rounds: Rounds) -> None:
     contest.lead += lead
     contest.squares += lead * lead
     races, mean = contest.races, contest.lead / contest.races
-    holder = memory.greedy[rounds.order[contest.place]] & PAIR
+    holder = memory.greedy[contest.state] & PAIR
     if mean <= NEGLIGIBLE * abs(memory.q[holder]):
         end_challenge(method, memory, rounds, min(mean, 0.0))
     elif races >= FEWEST_RACES:
@@ -93,7 +111,7 @@ def end_race(method: Method, memory: Memory, rounds: Rounds) -> None:
 @inlined
 def end_challenge(method: Method, memory: Memory, rounds: Rounds, advantage: float) -> None:
     contest = rounds.contest[0]
-    state = signed(rounds.order[contest.place])
+    state = contest.state
     first, holder = state * method.actions, signed(memory.greedy[state] & PAIR)
     challenger = first + contest.challenger
     rounds.advantage[challenger] = advantage
@@ -104,20 +122,31 @@ def end_challenge(method: Method, memory: Memory, rounds: Rounds, advantage: flo
         contest.switches, contest.switched_in = contest.switches + 1, contest.round
         for pair in range(first, first + method.actions):
             rounds.advantage[pair] -= advantage
+        if contest.revisits < FEW_REVISITS + REVISITED_SHARE * len(rounds.order):
+            revisit_landings(rounds)
 
     contest.races, contest.lead, contest.squares = 0, 0.0, 0.0
     contest.challenger += 2 if contest.challenger + 1 == contest.holder else 1
     if contest.challenger >= method.actions:
         contest.challenger = contest.crowd = 0
-        contest.place = (contest.place + 1) % len(rounds.order)
-        if contest.place == 0:
-            begin_round(rounds)
+
+
+@inlined
+def revisit_landings(rounds: Rounds) -> None:
+    """The states that the old action led to may now do better to turn round. Waiting for their
+    next turn would let that news travel only one cell in a round."""
+    contest = rounds.contest[0]
+    for place in range(contest.landed):
+        landing = signed(rounds.landings[place])
+        if landing != contest.state and rounds.rank[landing] < contest.place:
+            push(rounds.frontier, landing)
 
 
 @inlined
 def begin_round(rounds: Rounds) -> None:
     contest = rounds.contest[0]
     contest.round += 1
+    contest.place = contest.revisits = 0
     contest.all_traffic /= 2
     for state in range(len(rounds.traffic)):
         rounds.traffic[state] /= 2

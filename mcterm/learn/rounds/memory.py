@@ -21,10 +21,14 @@ MAX_CROWD = 2**24
 
 # `ranked` states have a policy. `fruitless` counts those swept since the last one was given one.
 SEARCH = record_type("state trial ranked swept fruitless")
-# The state whose rank is `place` is being improved. `lead` adds up the challenger's races, and
-# `credit` is the steps that races may take before the next whole episode.
+# This round has come to `place` in the order, and `state` is being improved. `lead` adds up the
+# challenger's races. `credit` is the steps that races may take before the next whole episode, and
+# `start_surplus` is how far episodes from the start are ahead of their share of the steps.
 CONTEST = record_type(
-    "round place holder challenger crowd races switches switched_in credit start_surplus placed",
+    """
+    round place state holder challenger crowd races landed revisits switches switched_in
+    credit start_surplus placed
+    """,
     real="lead squares all_traffic",
 )
 
@@ -32,8 +36,8 @@ CONTEST = record_type(
 class RoundsMemory(NamedTuple):
     search: NDArray[np.void]  # one SEARCH record
     finished: NDArray[np.int32]  # [action] the trials of this state that reached an end
-    landings: NDArray[np.int32]  # [trial] where its first move led
-    frontier: StateQueue
+    landings: NDArray[np.int32]  # where the latest first moves from this state led
+    frontier: StateQueue  # states to take next, since a neighbour has news
     order: NDArray[np.int32]  # the states as they were given a policy, so roughly nearest first
     rank: NDArray[np.int32]  # [state] its place in `order`
     contest: NDArray[np.void]  # one CONTEST record
@@ -106,11 +110,12 @@ class Rounds(RoundsMemory, Starts):
             yield length, 0, states
             queued = np.sort(np.roll(queue.ring, -head)[:length])
             yield np.array_equal(queued, np.flatnonzero(queue.is_queued)), True, True
-        yield [search["state"], contest["place"]], 0, states - 1
+        yield [search["state"], contest["state"]], 0, states - 1
         yield self.order, 0, states - 1
-        yield self.landings, 0, NEVER
+        yield self.landings, 0, states - 1
+        yield contest["landed"], 0, len(self.landings)
         yield search["trial"], 0, len(self.landings) - 1
-        yield search["ranked"], 0, states
+        yield [search["ranked"], contest["place"]], 0, states
         yield [search["swept"], contest["placed"], contest["races"], race["turns"]], 0, NEVER
         yield [contest["holder"], contest["challenger"]], 0, actions - 1
         yield contest["round"], 0, 10**9
