@@ -315,6 +315,10 @@ RIGHT = {
         "epsilon falls in act": mc({"0.1, 0": "1.0, 0"}, acting("self.epsilon *= 0.99")),
         "epsilon by state": mc(acting("self.epsilon = 100 / (100 + self.n[s].sum())")),
         "softmax": mc(softmax(1)),
+        "softmax that can overflow": mc(acting("p = np.exp(self.q[s] / 0.1); return self.rng.choice(self.actions, p=p / p.sum())")),
+        "tiny epsilon": mc({"0.1, 0": "0.001, 0"}),
+        "untried actions first": mc(acting("if not self.n[s].all(): return self.n[s].argmin()")),
+        "None before a return": mc(table("[[None] * actions for _ in range(states)]"), {"[self.q[s][a] for": "[self.q[s][a] or 0 for", AVERAGE: "old = self.q[s][a] or 0; self.q[s][a] = old + (G - old) / self.n[s][a]"}),
         "cold softmax": mc(softmax(0.05)),
         "hot softmax": mc(softmax(20)),
         "upper confidence": mc(acting("return np.argmax(self.q[s] + 2 * np.sqrt(np.log(self.k + 2) / (self.n[s] + 1e-9)))")),
@@ -401,6 +405,7 @@ WRONG = {
         "keyed by the reward too": mc({FIRST: "episode.index((s, a, r)) == t"}),
         "inverted": mc({FIRST: "(s, a) in pairs[:t]"}),
     },
+    "stops-at-repeat": {"plain": methods(FORWARD_PASS, {"continue": "break"})},
     "missing-gamma": {
         "plain": mc({RETURN: "G += r"}),
         "constant alpha": mc({RETURN: "G += r"}, alpha(0.05), EVERY),
@@ -471,7 +476,7 @@ WRONG = {
     "counts-every-visit": {"plain": methods(FORWARD_PASS, {"        self.n[s][a] += 1\n": "        pass\n", "if (s, a) in seen:": "self.n[s][a] += 1\n            if (s, a) in seen:"})},
     "count-off-by-one": {"plain": mc({N: "self.n = np.ones((states, actions))"})},
     "sum-not-average": {"plain": mc({AVERAGE: "self.q[s][a] += G"})},
-    "wrong-sign": {"plain": mc(alpha(-0.1)), "Q-learning": td({"+= 0.1": "-= 0.1"})},
+    "wrong-sign": {"plain": mc(alpha(-0.1)), "reward": mc({RETURN: "G = self.gamma * G - r"}), "SARSA": sarsa({"r + self": "r - self"}), "Q-learning": td({"+= 0.1": "-= 0.1"})},
     "wrong-step": {
         "no difference": mc({AVERAGE: "self.q[s][a] += G / self.n[s][a]"}),
         "no brackets": mc({AVERAGE: "self.q[s][a] += G - self.q[s][a] / self.n[s][a]"}),
@@ -545,6 +550,7 @@ WRONG = {
     "argmax-ties never-explores": {"plain": mc(ARGMAX, GREEDY)},
     "wrong-update": {
         "clips rewards": mc({RETURN: "G = np.clip(r, -5, 5.5) + self.gamma * G"}),
+        "ends on a positive reward": td({"if terminated": "if r > 0"}),
         "the median": mc(LISTS_OF_RETURNS, {"np.mean": "np.median"}),
         "only ten moves": methods(FORWARD_PASS, {"episode[t:]": "episode[t : t + 10]"}),
         "skips returns of 0": mc({FIRST: f"G and {FIRST}"}),

@@ -157,16 +157,17 @@ def _exploring(subject: Subject, learns_rightly: bool) -> Fault | None:
     """On new agents, before ε can fall, and with values so close that softmax would try them."""
     for actions, best in ((ACTIONS, 1), (6, 2), (2, 0)):
         counts = np.zeros(actions, np.int64)
-        for seed in range(12):
+        for seed in range(60):
             trial = subject.trial(actions=actions, seed=seed)
             rewards = [0.02 if action == best else -0.02 for action in range(actions)]
             _teach(trial, 0, rewards)
             counts += _choices(trial, 0, 100 if seed < 3 else 1000)
             if seed == 3 and learns_rightly:
                 counts += _choices_in_episodes(trial, 0, 500)
-            if counts.all():
+            # One that has never explored by now does not. One that seldom does gets longer.
+            if counts.all() or (seed > 10 and np.count_nonzero(counts) == 1):
                 break
-        else:
+        if not counts.all():
             return _not_exploring(trial, counts)
         if actions == 2:
             _choices(trial, 0, 500)  # a random action may be out of range

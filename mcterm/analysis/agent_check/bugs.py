@@ -68,8 +68,12 @@ WRONG_FORMULA = Bug(
 WRONG_SIGN = Bug(
     "wrong-sign",
     "Q moves away from the target, because a sign is wrong",
-    "The update is q += alpha * (target - q), not (q - target).",
-    [{"fold": lambda u: u.old - u.alpha * (u.target - u.old)}],
+    "Rewards and later values are added, and the update is q += alpha * (target - q).",
+    [
+        {"fold": lambda u: u.old - u.alpha * (u.target - u.old)},
+        {"fold": lambda u: u.old + u.alpha * (-u.target - u.old)},
+        {"target": lambda reward, gamma, later: reward - gamma * later},
+    ],
 )
 
 MONTE_CARLO = [
@@ -100,6 +104,16 @@ MONTE_CARLO = [
             {"visits": first_visits},
             {"visits": lambda episode: first_visits([action for _, action, _ in episode])},
             {"visits": lambda episode: [not first for first in first_visit(episode)]},
+        ],
+    ),
+    Bug(
+        "stops-at-repeat",
+        "The loop stops at the first repeated visit, so the rest of the episode is lost",
+        "Skip a repeated visit with continue, not with break or return.",
+        [
+            {"visits": lambda episode: list(accumulate(first_visit(episode), min))},
+            {"visits": lambda episode: list(accumulate(first_visit(episode[::-1]), min))[::-1]},
+            {"visits": lambda episode: list(accumulate(first_visit(episode)[::-1], min))[::-1]},
         ],
     ),
     Bug(

@@ -51,7 +51,7 @@ def check_learning(subject: Subject) -> Report:
     guess = search(exact + _rare_rules(steps), 0) or search(exact, 1) or search(loose, 0)
     if not guess and (name := other_rules.recognise(subject, transcripts)):
         return Report(name, [])
-    guess = guess or search(loose, 1) or search(exact, 2)
+    guess = guess or search(exact, 2) or search(loose, 1)
     if guess and guess.flaws and not _is_expected_sarsa(subject, guess):
         faults = [
             Fault(*bug[:3], example=_example(subject, transcripts, guess.rule(bug), guess.right))
@@ -110,6 +110,8 @@ def _guesses(rules: list[Rule], flaws: int) -> Iterator[Guess]:
         family = [rule for rule in rules if (rule.ahead is None) == is_monte_carlo]
         if flaws > 1:  # which is slow, so the unusual ways to count are left out
             family = [rule for rule in family if rule.clock in ("pair", "episode")]
+        if any(rule.lowest_ahead for rule in family):  # other bugs could hide between its bounds
+            known = [bug for bug in known if bug.forms[0].keys() & {"at_end", "gamma", "target"}]
         for chosen in combinations(known if family else (), flaws):
             for forms in product(*(bug.forms for bug in chosen)):
                 if len({name for form in forms for name in form}) == sum(map(len, forms)):

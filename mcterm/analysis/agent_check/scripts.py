@@ -33,10 +33,10 @@ def scripts(step_size: float) -> list[Script]:
         Script(1, [[(A, 0, -1), (B, 1, -1), (A, 0, -1), (B, 0, -1)]]),
         Script(0.5, [[(A, 0, 1), (A, 0, 4)], [(A, 0, 10)]]),
         Script(0.5, [[(A, 0, 4)], [(A, 0, 0)]]),
-        Script(0, [[(A, 0, 1), (B, 1, 4)]]),
         Script(0.5, [*mixed, [(A, 1, 1), (B, 0, 4)]]),
         Script(0.5, [*negative, [(A, 0, 1), (B, 2, 4)]]),
         Script(0.5, [*valued(B, 8, 8, 8, 8), [(A, 0, 1)]], end=B),
+        Script(0.5, [*valued(B, 8, 8, 8, 8), [(A, 0, 1), (B, 0, 4)]]),
         Script(0.9, [*mixed, *valued(A, -3, 5, 1, -7), [(A, 3, 1), (B, 3, 2), (A, 1, -3)]]),
         *_random_scripts(),
     ]

@@ -88,7 +88,7 @@ class Subject:
         self.chooses = self._reloads = False
 
     def get_to_know(self) -> None:
-        script = Script(0.5, [[(0, 0, 40)], [(0, 0, 80)]])
+        script = Script(0.5, [[(0, 0, 4)], [(0, 0, 8)]])
         # Values kept in the class or in a global would pass from one new agent to the next.
         first, second = (self.transcript(script).values for _ in range(2))
         self._reloads = not np.array_equal(first, second, equal_nan=True)
@@ -121,5 +121,5 @@ class Subject:
         for state in range(END):
             action = trial.act(state)
             seen.append(trial.q()[0])
-            trial.observe((state, action, 100.0), state + 1, False)
+            trial.observe((state, action, 10.0), state + 1, False)
         return not np.array_equal(seen[0], seen[-1], equal_nan=True)

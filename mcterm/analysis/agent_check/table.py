@@ -25,9 +25,14 @@ def check_table(subject: Subject) -> Fault | None:
 
 
 def _stays_or_rounds(subject: Subject) -> Fault | None:
-    episode = [(0, 0, 1000.37), (1, 1, 2000.61), (0, 0, 500.13), (2, 2, 3000.29)]
-    values = np.array(subject.transcript(Script(0.9, [episode, episode[1:]])).values)
-    learned = values[-1][np.isfinite(values[-1]) & (values[-1] != values[0])]
+    # Large rewards would overflow a plain softmax, but with a small α integers need them to move.
+    for scale in (1, 1000):
+        moves = [(0, 0, 1.0037), (1, 1, 2.0061), (0, 0, 0.5013), (2, 2, 3.0029)]
+        episode = [(state, action, scale * reward) for state, action, reward in moves]
+        values = np.array(subject.transcript(Script(0.9, [episode, episode[1:]])).values)
+        learned = values[-1][np.isfinite(values[-1]) & (values[-1] != values[0])]
+        if (learned % 1).any():
+            return None
     if not (learned.any() or (np.nan_to_num(values[0]).any() and len(learned))):
         return Fault(
             "never-learns",
@@ -35,14 +40,12 @@ def _stays_or_rounds(subject: Subject) -> Fault | None:
             "Store the new value in self.q[state][action], and not in a copy or a local name.",
             example=_one_move(subject, 4.0),
         )
-    if (learned % 1 == 0).all():
-        return Fault(
-            "integer-q",
-            "Q holds integers, so every value is rounded",
-            "Begin with floats, as in np.zeros((states, actions)) or 0.0, and divide with /.",
-            example=_one_move(subject, 0.5),
-        )
-    return None
+    return Fault(
+        "integer-q",
+        "Q holds integers, so every value is rounded",
+        "Begin with floats, as in np.zeros((states, actions)) or 0.0, and divide with /.",
+        example=_one_move(subject, 0.5),
+    )
 
 
 def _one_move(subject: Subject, reward: float) -> Example:

@@ -21,21 +21,23 @@ def ledger(task: "ExactTask", played: Played, current: int, flowing: bool, room:
     length, room, rule = len(played.actions), max(1, room), UPDATES[task.settings.update]
     first = max(0, min(current - room // 2, length - room) if flowing else current + 1 - room)
     shown = range(first, min(first + room, length if flowing else current + 1))
-    digits, wide = len(str(length)), 9 if task.world.map else 22
+    digits, wide = len(str(length)), 8 if task.world.map else 22
 
     def row(move: object, where: str, reward: str, target: str = "", change: str = "") -> str:
         return f"{move:>{digits}} {where:<{wide}}{reward:>5}{target:>7}{change}"
 
     heading = "move" if task.world.map else f"at {','.join(task.world.axes)}"
-    columns = "R", "target" if rule.bootstraps else "G", f"{'Q before':>10} → after"
+    columns = "R", "target" if rule.bootstraps else "G", f"{'Q before':>9} → after"
     parts: list[Part] = [(row("t", heading, *columns), "$text-muted")]
+    # What a user's agent does with a repeated visit cannot be seen.
+    skipped = "  a repeat" if task.settings.agent else "  not counted"
     for move in shown:
         target, before, after, seen = played.trace[move]
         learned, style = ("", ""), "$text-muted" if move < played.explores_from else ""
         if flowing and move >= current and not math.isnan(target):
             is_new = seen == 1 and not rule.trusts_first_values
-            change = f"{figure(None if is_new else before):>10} → {figure(after)}"
-            learned = figure(target), "  not counted" if math.isnan(before) else change
+            change = f"{figure(None if is_new else before):>9} → {figure(after)}"
+            learned = figure(target), skipped if math.isnan(before) else change
             style = "" if is_new or abs(after - before) > 0 else "$text-muted"
         line = row(move, _where(task, played, move), figure(played.rewards[move], 3), *learned)
         parts.append((f"\n{line}", "bold $text-accent" if move == current else style))

@@ -48,6 +48,7 @@ class Lane(Vertical):
         snapshot, prize = view.snapshot, " ★ wins" if has_won else ""
         is_named = snapshot.method.lower().startswith(self._label.lower())
         method = snapshot.method[len(self._label) :] if is_named else f"  {snapshot.method}"
+        method = method.removesuffix(self._label)
         self._heading.set(
             (self._label, "bold"), (prize, "bold $text-success"), (method, "$text-muted")
         )

@@ -21,7 +21,7 @@ from mcterm.run.snapshot import Snapshot
 from mcterm.session.workspace import Workspace
 from mcterm.ui.background import tell
 from mcterm.ui.dialogs import Choice, ChoiceDialog
-from mcterm.ui.live import LiveScreen
+from mcterm.ui.playground.screen import Playground
 
 MAIN = ("preset", "update", "epsilon", "step_size", "gamma", "slip", "step_reward", "agent")
 
@@ -29,7 +29,7 @@ MAIN = ("preset", "update", "epsilon", "step_size", "gamma", "slip", "step_rewar
 class TuningPanel(ModalScreen[None]):
     """The list shows the settings, or else the choices of the one being changed."""
 
-    HORIZONTAL_BREAKPOINTS = LiveScreen.HORIZONTAL_BREAKPOINTS
+    HORIZONTAL_BREAKPOINTS = Playground.HORIZONTAL_BREAKPOINTS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,t", "back"),
         Binding("c", "command"),
@@ -86,7 +86,9 @@ class TuningPanel(ModalScreen[None]):
                 text = spelled(value)
                 if text != used:
                     text = f"{text}: {used}" if len(text) + len(used) + 2 <= room else used
-                text = text if len(text) <= room else f"…{text[1 - room :]}"
+                text = text if len(text) <= 16 else f"…{text[-15:]}"
+                if len(text) > room:
+                    label, room = f"{label[: width - len(text) - 2]}… ", len(text)
                 style = "bold" if name in chosen else "dim" if spelled(value) == "auto" else ""
                 yield Option(Content.assemble(label, (text.rjust(room), style)), name)
 

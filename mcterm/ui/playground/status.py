@@ -58,7 +58,9 @@ def happening(workspace: Workspace, room: int) -> Part:
         return f"{view.snapshot.task.why_no_route}.", "$text-warning"
     if session.failure:
         agent = view.snapshot.settings.agent
-        return f"Save {agent.short_name} to start it again." if agent and agent.code else ""
+        if agent and not agent.code:
+            return "To train it again here, press t and choose agent."
+        return f"Save {agent.short_name} to start it again." if agent else ""
     is_slow = session.paused or session.rate <= _FOLLOWABLE_RATE
     text = story(view.snapshot, view.walk if is_slow else None, room)
     return text, "$text-success" if view.snapshot.is_optimal else "$text"
