@@ -55,6 +55,8 @@ def _write_template(name: str) -> None:
 
 
 def _check_all(names: list[str], *, as_json: bool) -> int:
+    from mcterm.learn.user_agent.process import end_all
+
     worst = DONE
     # More than there are cores, so that an agent that hangs does not hold up the rest.
     pool = ThreadPoolExecutor(min(16, 2 + 2 * (os.cpu_count() or 1)))
@@ -73,6 +75,7 @@ def _check_all(names: list[str], *, as_json: bool) -> int:
                 print("\n".join(map(printable, _lines(name, result))), flush=True)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+        end_all()
     return worst
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mcterm.errors import McTermError
 from mcterm.learn.settings import Settings
+from mcterm.learn.user_agent.process import end_all
 from mcterm.maze.load import load_maze
 from mcterm.maze.model import Maze
 from mcterm.run.snapshot import Snapshot
@@ -192,7 +193,10 @@ class Workspace:
     def close(self, *, keep_edits: bool) -> str | None:
         """Stop and save, from any thread. Returns a line for the user."""
         self.session.stop()
-        return self.keeper.save_last(self.session, edits=keep_edits) if self.keeper else None
+        try:
+            return self.keeper.save_last(self.session, edits=keep_edits) if self.keeper else None
+        finally:
+            end_all()
 
     def _follow_agent(self) -> None:
         settings = self.snapshot.settings

@@ -13,7 +13,7 @@ import pytest
 import mcterm
 from mcterm.cli.main import main
 from mcterm.errors import McTermError
-from mcterm.learn.user_agent import learner, template
+from mcterm.learn.user_agent import learner, process, template
 from mcterm.maze.read import read_maze
 from mcterm.run.source import Source
 from tests.agents import corpus
@@ -197,11 +197,11 @@ def test_a_saved_run_opens_whole_and_never_runs_the_agent(write, tmp_path, world
 def test_one_interrupt_stops_train_while_the_agent_hangs(write, tmp_path):
     agent = write(mc({EPISODE: "open('hanging', 'w'); sum(range(10**15))"}))
     command = [sys.executable, "-m", "mcterm", "train", "open4", "--agent", agent]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        while not (tmp_path / "hanging").exists() and process.poll() is None:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as train:
+        while not (tmp_path / "hanging").exists() and train.poll() is None:
             time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        assert (process.communicate()[1], process.returncode) == (b"", 130)
+        train.send_signal(signal.SIGINT)
+        assert (train.communicate()[1], train.returncode) == (b"", 130)
 
 
 @slow
@@ -231,3 +231,4 @@ async def test_an_agent_that_hangs_does_not_stop_a_reload_or_q(write):
         assert "noise" not in user.sees
         await user.pilot.press("q")
         await user.waits_until(lambda: user.app.return_code == 0)
+    assert not any(each.close.alive for each in process._RUNNING)

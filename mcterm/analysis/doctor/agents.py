@@ -62,7 +62,8 @@ def _checking(code: AgentCode) -> Future[Report]:
     def check() -> None:
         try:
             future.set_result(check_agent(code))
-        except Exception as error:
+        except Exception as error:  # It was stopped or could not start, so ask again next time.
+            _checking.cache_clear()
             future.set_exception(error)
 
     Thread(target=check, daemon=True).start()

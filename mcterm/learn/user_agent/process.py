@@ -40,6 +40,9 @@ _START = (
 )
 
 
+_RUNNING: "weakref.WeakSet[AgentProcess]" = weakref.WeakSet()
+
+
 class Pulse(NamedTuple):
     seconds: float  # that the agent has spent in one call
     where: str
@@ -80,6 +83,7 @@ class AgentProcess:
         self._messages: queue.SimpleQueue[Pulse | Reply | None] = queue.SimpleQueue()
         printer = _in_background(_forward_prints, self._process.stderr, sys.stderr)
         self.close = weakref.finalize(self, _end, self._process, self._requests, printer)
+        _RUNNING.add(self)
         self.pulse, self._silence = _idle(file, is_loading=True), 0.0
         _in_background(_write_all, self._requests, self._process.stdin)
         _in_background(_read_all, self._process.stdout, self._messages)
@@ -112,7 +116,9 @@ class AgentProcess:
             if time.monotonic() >= deadline:
                 return None
 
-    def _death(self) -> AgentError:
+    def _death(self) -> McTermError:
+        if not self.close.alive:
+            return McTermError(f"{self._file.name} has been stopped")
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
         return AgentError(f"{self._file.name} ended Python, with status {self._process.returncode}")
@@ -142,6 +148,12 @@ class SameProcess:
 
 class Hang(AgentError):
     """A call of the agent did not return."""
+
+
+def end_all() -> None:
+    """For a program that is about to end without waiting, since a stuck agent would not notice."""
+    for process in list(_RUNNING):
+        process.close()
 
 
 def serve() -> None:
