@@ -46,7 +46,7 @@ class Planner(Learner):
     @property
     def _best_values(self) -> Floats:
         # Column by column is many times quicker than `axis=1`.
-        return reduce(np.maximum, self._q.T)
+        return np.asarray(reduce(np.maximum, self._q.T))
 
     def _backup(self, values: Floats) -> None:
         assert self.settings.gamma is not None

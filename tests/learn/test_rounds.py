@@ -171,8 +171,8 @@ def test_the_first_policy_grows_from_the_goal_and_not_from_a_pit_beside_a_wall()
 
 def test_the_update_view_says_how_the_policy_changes():
     run = mcterm.open_run(maze("S..G"), slip=0.2)
-    assert "outwards from the goal" in run.traced_episode().note
-    assert "3 standard errors" in run.train(steps=2000).traced_episode().note
+    assert "first policy" in run.traced_episode().note
+    assert "Races between episodes" in run.train(steps=2000).traced_episode().note
 
 
 @slow

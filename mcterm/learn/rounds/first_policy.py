@@ -41,7 +41,7 @@ def state_without_policy(memory: Memory, rounds: Rounds) -> int:
         search.swept += 1
         search.fruitless += 1
         if memory.greedy[at(state)] >= UNKNOWN:
-            return state
+            return signed(state)
 
 
 @inlined

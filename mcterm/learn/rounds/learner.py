@@ -12,7 +12,7 @@ from mcterm.learn.format_1 import upgraded
 from mcterm.learn.learner import Learner
 from mcterm.learn.memory import Played
 from mcterm.learn.policy import PAIR, UNKNOWN
-from mcterm.learn.rounds.improving import FIRST_CROWD, STANDARD_ERRORS
+from mcterm.learn.rounds.improving import FIRST_CROWD
 from mcterm.learn.rounds.loop import train_in_rounds
 from mcterm.learn.rounds.memory import Rounds
 from mcterm.learn.starts.base import Range
@@ -40,15 +40,11 @@ class RoundsLearner(TableLearner):
         is_trial = self.starts.search[0]["ranked"] < self.states
         played, contest = super().traced_episode(), self.starts.contest[0]
         if is_trial:
-            note = (
-                "A state with no policy tries each action, and takes the one that finishes most "
-                "often. So a first policy grows outwards from the goal."
-            )
+            note = "The action whose trials finish most often becomes the state's first policy."
         else:
             note = (
-                f"Round {contest['round'] + 1}. Returns only measure the policy. Between episodes, "
-                "crowds of robots race each other action against it, and one takes over when it is "
-                f"{STANDARD_ERRORS:g} standard errors ahead: {contest['switches']:,} so far."
+                "Returns only measure the policy. Races between episodes change it: "
+                f"{contest['switches']:,} so far."
             )
         return replace(played, note=note)
 

@@ -206,6 +206,8 @@ class Playground(LiveScreen):
         if self.play.cursor and self.play.can_edit:
             wall = "the wall on the marked side" if self._aims_at_sides else "a wall"
             return status.keyed(f"*w* drops or lifts {wall}, *G* brings the goal, *esc* closes")
+        if self.session.paused and self.snapshot.units[1] == "sweep":
+            return status.keyed("*space* goes on, *s* makes one sweep")
         if self.session.paused:
             return status.keyed("*space* goes on, *s* makes one move, *n* finishes the episode")
         possible = {name for name in status.TIPS if self.check_action(name, ())}
