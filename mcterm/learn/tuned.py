@@ -5,7 +5,7 @@ from typing import Any
 from mcterm.learn.compiling.plain import at, inlined, signed
 from mcterm.learn.memory import RUNNING, Episode, Memory
 from mcterm.learn.method import Hyperparameters, Method
-from mcterm.learn.policy import PAIR, TIED, UNKNOWN
+from mcterm.learn.policy import PAIR, TIED
 from mcterm.learn.randomness import random_bits
 from mcterm.learn.rollout import NO_PAIR, Rollouts, episode_in, take
 from mcterm.learn.simulator import Simulator, step
@@ -23,9 +23,15 @@ def follow_laid_out(method: Method, world: Simulator, episode: Episode, moves: i
 
 @inlined
 def follow_greedy(
-    method: Method, world: Simulator, memory: Memory, episode: Episode, move: int, last_move: int
+    method: Method,
+    world: Simulator,
+    memory: Memory,
+    episode: Episode,
+    move: int,
+    last_move: int,
+    flag: int,
 ) -> int:
-    """Returns the first move that ends the episode or leads to an unknown state."""
+    """Returns the first move that ends the episode, or whose next pair has `flag` or a higher."""
     pair = signed(episode.pairs[at(move)])
     while move < last_move:
         state, episode.rewards[at(move)] = step(world, pair, method.actions, 1, 0)
@@ -33,7 +39,7 @@ def follow_greedy(
             break
         pair = signed(memory.greedy[at(state)])
         if pair >= TIED:  # a branch, since masking every pair would lengthen the wait for it
-            if pair >= UNKNOWN:
+            if pair >= flag:
                 break
             pair &= PAIR
         move += 1
@@ -55,6 +61,9 @@ def play_in_turns(
     while running:
         if is_mostly_greedy(method) and running == SLOTS:
             move = _follow_greedy_in_turns(method, hyper, world, memory, rollouts, move)
+        elif is_mostly_greedy(method) and rollouts.turn[0].played == 1:
+            alone = episode_in(rollouts, 0)
+            move = follow_greedy(method, world, memory, alone, move, hyper.step_limit - 1, TIED)
         for slot in range(SLOTS):
             if rollouts.robots[slot].ending != RUNNING:
                 continue

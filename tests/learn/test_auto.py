@@ -14,7 +14,7 @@ from tests.world.making import TAXI, jumble, maze
 def test_auto_solves_every_bundled_maze(name):
     run = mcterm.train(name)
     assert run.stop == "optimal"
-    assert run.showing().route.won or not run.task.world.table.wins
+    assert run.showing().success > 0.5 or not run.task.world.table.wins
 
 
 @pytest.mark.slow
@@ -113,8 +113,8 @@ def test_best_return_does_trust_luck_under_slip():
 def test_nothing_from_the_referee_reaches_q(monkeypatch, slip):
     honest = mcterm.train("dyna", slip=slip, episodes=5000)
 
-    def nonsense(table, discount):
-        return np.zeros(table.states, np.uint8), np.arange(table.states, dtype=float)
+    def nonsense(table, discount, first=None):
+        return np.zeros(table.states, np.uint8)
 
     monkeypatch.setattr(marking, "optimal_policy", nonsense)
     monkeypatch.setattr("mcterm.run.setting_up.fewest_moves", lambda table: 1)

@@ -16,7 +16,7 @@ from mcterm.learn.memory import (
     Memory,
 )
 from mcterm.learn.method import Hyperparameters, Method
-from mcterm.learn.policy import PAIR, epsilon_greedy, is_unknown, least_tried
+from mcterm.learn.policy import PAIR, UNKNOWN, epsilon_greedy, is_unknown, least_tried
 from mcterm.learn.randomness import pick, random_bits
 from mcterm.learn.rollout import NO_PAIR, Rollouts, episode_in, take
 from mcterm.learn.simulator import Simulator
@@ -120,7 +120,7 @@ class OnFoot(Planning, Starts):
         while pair != NO_PAIR:
             if is_plain and move >= episode.robot.explores_from:
                 last_move = min(plan.last_move, hyper.step_limit - 1)
-                move = follow_greedy(method, world, memory, episode, move, last_move)
+                move = follow_greedy(method, world, memory, episode, move, last_move, UNKNOWN)
                 pair = signed(episode.pairs[move])
             bits = random_bits(episode.robot.random_state, move)
             pair = take(method, hyper, world, memory, self, episode, move, pair, bits)
