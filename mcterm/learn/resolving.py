@@ -9,7 +9,7 @@ from mcterm.learn.certainty import are_certain
 from mcterm.learn.method import IMPORTANCE, VISITS, Hyperparameters, Method
 from mcterm.learn.rules import UPDATES, best
 from mcterm.learn.settings import GUIDED_STARTS, MAX_STEP_LIMIT, Settings
-from mcterm.learn.starts import STARTS
+from mcterm.learn.starts import way_to_explore
 
 if TYPE_CHECKING:
     from mcterm.world.stepped import SteppedWorld
@@ -160,7 +160,7 @@ def method_name(settings: Settings) -> str:
     name = title.format(visits=visits, step_size=step_size, planning_steps=planning_steps)
     if settings.importance != "off":
         name += f", {settings.importance} importance sampling"
-    name = ", ".join(filter(None, [name, STARTS[settings.starts].TITLE]))
+    name = ", ".join(filter(None, [name, way_to_explore(settings.starts).TITLE]))
     return name[0].upper() + name[1:]
 
 

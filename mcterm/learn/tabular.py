@@ -21,7 +21,7 @@ from mcterm.learn.resolving import hyperparameters_for, method_for
 from mcterm.learn.rollout import Rollouts, new_rollouts
 from mcterm.learn.rules import UPDATES
 from mcterm.learn.settings import Settings
-from mcterm.learn.starts import STARTS
+from mcterm.learn.starts import way_to_explore
 from mcterm.learn.starts.base import Range, Starts
 from mcterm.world.table import Floats
 
@@ -198,7 +198,9 @@ class TabularLearner(Learner):
         self.trusts_first_values = self._method.trusts_first_values
 
     def _new_starts(self, states: int) -> Starts:
-        starts = Dyna if UPDATES[self.settings.update].keeps_model else STARTS[self.settings.starts]
+        if UPDATES[self.settings.update].keeps_model:
+            return Dyna.new(states, self.actions)
+        starts: type[Starts] = way_to_explore(self.settings.starts)
         return starts.new(states, self.actions)
 
     def _new_memory(self, q: Floats) -> Memory:

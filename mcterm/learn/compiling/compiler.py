@@ -9,9 +9,11 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numba import njit, typeof, types
 from numba.extending import overload, overload_attribute, overload_method
 
+from mcterm.learn.compiling import plain
 from mcterm.learn.compiling.plain import PARTS, PROPERTIES, source_digest
 
 # The learner allocates nothing, so it needs no reference counts, which would double its time.
@@ -19,6 +21,13 @@ from mcterm.learn.compiling.plain import PARTS, PROPERTIES, source_digest
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _PART = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
 _INLINED = {"jit_options": _PART, "strict": False}
+
+_COMPILED_FORMS: dict[Callable[..., Any], Callable[..., Any]] = {
+    plain.at: lambda index: np.uint64(index),
+    plain.signed: lambda number: np.int64(number),
+    plain.unsigned: lambda number: np.uint64(number),
+    plain.rows: lambda one, other, index: (one[np.uint64(index)], other[np.uint64(index)]),
+}
 
 _registered: set[object] = set()
 
@@ -48,7 +57,7 @@ def _register_parts() -> None:
     for name in PROPERTIES - _registered:
         _registered.add(name)
         overload_attribute(types.BaseNamedTuple, name, **_INLINED)(_getter(name))
-    for function, source in PARTS.items():
+    for function, source in (PARTS | _COMPILED_FORMS).items():
         is_method = next(iter(inspect.signature(function).parameters), "") == "self"
         key = function.__name__ if is_method else function
         if key in _registered:

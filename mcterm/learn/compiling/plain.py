@@ -10,8 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Each function that compiled code may call, with the source to compile for it.
@@ -33,33 +31,28 @@ def inlined_property(method: Callable[[Any], Any]) -> Any:
     return property(method)
 
 
-def _compiles_as(source: Callable[..., Any]) -> Callable[[Function], Function]:
-    def mark(function: Function) -> Function:
-        PARTS[function] = source
-        return function
-
-    return mark
+# Numba is given other definitions of the next four, in `compiler`.
 
 
-@_compiles_as(lambda index: np.uint64(index))
+@inlined
 def at(index: int) -> int:
     """An index that is not negative, which spares the test for one that counts from the end."""
     return index
 
 
-@_compiles_as(lambda number: np.int64(number))
+@inlined
 def signed(number: int) -> int:
     """Numba makes a float of a variable that is given both signed and unsigned numbers."""
     return number
 
 
-@_compiles_as(lambda number: np.uint64(number))
+@inlined
 def unsigned(number: int) -> int:
     """The lowest 64 bits."""
     return number & 0xFFFF_FFFF_FFFF_FFFF
 
 
-@_compiles_as(lambda one, other, index: (one[np.uint64(index)], other[np.uint64(index)]))
+@inlined
 def rows(one: Any, other: Any, index: int) -> tuple[Any, Any]:
     """The same row of two arrays."""
     return one.obj[index].data, other.obj[index].data
@@ -76,10 +69,10 @@ def one_of(functions: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
     def last(index: int, *arguments: Any) -> Any:
         return first(*arguments)
 
-    @_compiles_as(test if rest else last)
     def call(index: int, *arguments: Any) -> Any:
         return functions[index](*arguments)
 
+    PARTS[call] = test if rest else last
     return call
 
 
@@ -90,7 +83,7 @@ def as_plain(value: Any) -> Any:
     """
     if isinstance(value, tuple):
         return type(value)(*map(as_plain, value))
-    if not isinstance(value, np.ndarray):
+    if not getattr(value, "ndim", 0):
         return value
     if value.dtype.names:
         return (_structure(value.dtype) * len(value)).from_buffer(value)
@@ -105,4 +98,6 @@ def source_digest() -> str:
 
 @cache
 def _structure(dtype: Any) -> Any:
-    return np.ctypeslib.as_ctypes_type(dtype)
+    from numpy.ctypeslib import as_ctypes_type  # the settings import this module, and stay light
+
+    return as_ctypes_type(dtype)

@@ -1,13 +1,17 @@
 """The ways to begin an episode and to explore. Each has a file, and a line here."""
 
-from mcterm.learn.starts.base import FromStart, Starts
-from mcterm.learn.starts.exploring import Exploring
-from mcterm.learn.starts.frontier import Frontier
-from mcterm.learn.starts.on_foot.walking import OnFoot
+from pkgutil import resolve_name
+from typing import Any
 
-STARTS: dict[str, type[Starts]] = {
-    "start": FromStart,
-    "exploring": Exploring,
-    "frontier": Frontier,
-    "on-foot": OnFoot,
+# Each is imported when it is used, since the help text needs only the names, and not NumPy.
+STARTS = {
+    "start": "base:FromStart",
+    "exploring": "exploring:Exploring",
+    "frontier": "frontier:Frontier",
+    "on-foot": "on_foot.walking:OnFoot",
 }
+
+
+def way_to_explore(name: str) -> Any:
+    """A subclass of `base.Starts`."""
+    return resolve_name(f"{__name__}.{STARTS[name]}")
