@@ -141,9 +141,34 @@ def test_files_as_people_type_them(text, expected):
 
 def test_a_row_that_might_be_column_numbers_is_asked_about():
     text = "0,1,2\n0,0,0\n3,1,1\n"
-    with pytest.raises(McTermError, match=r"line 1, .* numbers the columns.* --legend start=2"):
+    with pytest.raises(McTermError, match=r"line 1, .* numbers the columns.* --legend '\?=2'"):
         read(text)
     assert picture(read(text, legend="start=2").maze) == ".#S/.../G##"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("0 0 1 1 1/1 0 0 0 1/1 1 1 0 0", "SS###/#...#/###GG"),
+        ("0,1,2,3/0,0,0,0/1,0,0,0/0,0,1,0", "..../#.../..#."),
+        ('"","V1","V2","V3"/"1",2,0,1/"2",1,0,1/"3",1,0,3', "S.#/#.#/#.G"),
+        ("Var1,Var2,Var3,Var4/2,0,1,1/1,0,0,3", "S.##/#..G"),
+        ("S# /## / G ", "S#/##/.G"),
+        (" S#/ ##/ G#", ".S#/.##/.G#"),
+        ("S  /## /G  ", "S../##./G.."),
+        (" S #/ #  /  #G", "S.#/#../.#G"),
+        ("    S#/    ##/    G#", "S#/##/G#"),
+    ],
+)
+def test_edges_and_headings(text, expected):
+    assert picture(read(text.replace("/", "\n")).maze) == expected
+
+
+def test_a_legend_for_the_strange_letters_settles_the_usual_ones():
+    assert picture(read("S.H.T.G\n", legend="mud=T").maze) == "S.H.~.G"
+    assert picture(read("S.E.G\n", legend="pit=E").maze) == "S.H.G"
+    with pytest.raises(McTermError, match="what 'G' means"):
+        read("S.G.E\n", legend="goal=E")
 
 
 def test_three_gaps_are_not_ends():

@@ -160,6 +160,36 @@ def test_a_legend_names_colours():
     assert (swapped.starts, swapped.goals) == (maze.goals, maze.starts)
 
 
+@pytest.mark.parametrize(
+    ("colour", "width"), [("black", 4), ("grey", 1), ("white", 2), ("blue", 1)]
+)
+def test_lines_ruled_between_blocks_are_not_walls(colour, width):
+    image, maze = drawing(random.Random(colour), wall=24, corridor=24, margin=0, ends="marks")
+    pen = ImageDraw.Draw(image)
+    for at in range(0, max(image.size) + 1, 24):
+        pen.line((at, 0, at, image.height), colour, width)
+        pen.line((0, at, image.width, at), colour, width)
+    assert picture(read_maze(saved(image)).maze) == picture(maze)
+
+
+@pytest.mark.parametrize("gap", [6, 14, 25])
+def test_the_frame_of_a_plot_is_not_the_outer_wall(gap):
+    image, maze = drawing(random.Random(gap), margin=40, size=(12, 15))
+    corner = 39 - gap
+    frame = (corner, corner, image.width - corner, image.height - corner)
+    ImageDraw.Draw(image).rectangle(frame, outline="black")
+    assert picture(read_maze(saved(image)).maze) == picture(maze)
+
+
+def test_a_colour_bar_is_no_part_of_the_maze():
+    image, maze = drawing(random.Random(5), wall=12, corridor=12, margin=50, size=(9, 12))
+    bar = Image.linear_gradient("L").resize((14, image.height - 60))
+    image.paste(bar, (image.width - 30, 30))
+    frame = (image.width - 31, 29, image.width - 16, image.height - 30)
+    ImageDraw.Draw(image).rectangle(frame, outline="black")
+    assert picture(read_maze(saved(image)).maze) == picture(maze)
+
+
 def tiled(text, size=12):
     paints = {"#": (0, 0, 0), ".": (255,) * 3, "S": (0, 200, 0), "G": (255, 0, 0), "H": (0, 0, 255)}
     pixels = np.array([[paints[char] for char in row] for row in text.split("/")], np.uint8)

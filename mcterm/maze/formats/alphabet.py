@@ -6,7 +6,7 @@ about the rest.
 
 from collections.abc import Mapping
 
-from mcterm.maze.formats.legend import Meanings
+from mcterm.maze.formats.legend import Legend, Meanings
 from mcterm.maze.model import SYMBOLS, Tile
 
 Counts = Mapping[str, int]
@@ -111,11 +111,12 @@ def _pacman(counts: Counts, wall: str) -> Meanings:
     return meanings | {wall: Tile.WALL, "P": Tile.START, "p": Tile.START, ".": food}
 
 
-def contested(counts: Counts, meanings: Meanings) -> set[str]:
+def contested(counts: Counts, meanings: Meanings, legend: Legend) -> set[str]:
     """Symbols whose usual meaning the rest of the alphabet puts in doubt."""
-    present = {symbol: meanings[symbol] for symbol in counts if symbol in meanings}
+    told = legend.meanings(counts)
+    present = {s: tile for s, tile in (meanings | told).items() if s in counts}
     tiles = set(present.values())
-    strange = {symbol.upper() for symbol in counts if symbol.isalpha() and symbol not in meanings}
+    strange = {symbol.upper() for symbol in counts if symbol.isalpha() and symbol not in present}
     walls = {symbol for symbol, tile in present.items() if tile == Tile.WALL} - set("#█▓■⬛1")
     doubts = set()
     if strange or (walls and Tile.FLOOR not in tiles):
@@ -123,10 +124,10 @@ def contested(counts: Counts, meanings: Meanings) -> set[str]:
         doubts |= {s for s, tile in present.items() if s.isalpha() and tile in _HAZARDS}
     # The same letter large and small is often a door and its key.
     doubts |= {s for s in present if s in "AaBb" and s.swapcase() in counts}
-    if counts.keys() & set("#Xx") - meanings.keys() and counts.get("1", 0) <= 3:
+    if counts.keys() & set("#Xx") - present.keys() and counts.get("1", 0) <= 3:
         # Beside another wall, a rare 1 may be an exit's payoff.
         doubts |= present.keys() & {"1"}
-    if "E" in strange:
+    if "E" in strange or any(told.get(s) == Tile.GOAL for s in "Ee" if s not in meanings):
         # Beside an exit, G is often gold.
         doubts |= present.keys() & set("Gg")
     if not tiles >= {Tile.START, Tile.GOAL}:

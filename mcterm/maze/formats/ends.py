@@ -55,7 +55,10 @@ def border_gaps(tiles: NDArray[np.uint8], walls: NDArray[np.uint8] | None) -> li
         bool(tiles[cell] == Tile.FLOOR and (walls is None or not walls[cell] & side))
         for cell, side in ring
     ]
-    if 3 * sum(is_open) > len(ring):
+    edge = dict(
+        zip(ring if walls is not None else [cell for cell, _ in ring], is_open, strict=True)
+    )
+    if 3 * sum(edge.values()) > len(edge):
         # Open edges, and not gaps in a border.
         return []
     closed = is_open.index(False)
@@ -82,6 +85,9 @@ def _stated_ends(found: Found) -> tuple[Line, list[str], list[int]] | None:
         orders = [order for order in start[1] if order in goal[1]]
         return start[0], orders, start[2] + goal[2]
     lines = [line for line in found.aside if numbers_in(line.text)]
+    # Column numbers, as a data frame writes them.
+    heading = [[*range(first, first + found.tiles.shape[1])] for first in (0, 1)]
+    lines = [line for line in lines if numbers_in(line.text) not in heading]
     numbers = [number for line in lines for number in numbers_in(line.text)]
     only_size_and_start = len(numbers) == 4 and sorted(numbers[:2]) == sorted(found.tiles.shape)
     if len(numbers) in (4, 5, 6) and not only_size_and_start:

@@ -1,5 +1,6 @@
 """What every reader takes and gives: numbered lines in, tiles and notes out."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -61,6 +62,11 @@ class Found:
     symbols: list[Symbol] = field(default_factory=list)
     # Where and why the symbols that are not sure are in doubt.
     doubt: str = ""
+
+    def question(self, symbols: Collection[str], why: str) -> None:
+        """Put `symbols` in doubt."""
+        self.doubt = why
+        self.symbols = [s._replace(sure=s.sure and s.text not in symbols) for s in self.symbols]
 
 
 def split_lines(text: str, first: int = 1) -> list[Line]:

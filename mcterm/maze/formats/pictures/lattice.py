@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from mcterm.maze.formats.pictures.colours import Mask
+from mcterm.maze.formats.pictures.outline import outline
 from mcterm.maze.model import MAX_SIDE, wall_bits
 
-Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
 # The share of wall edges that must lie on the lattice. Letters and arrows make up the rest.
@@ -56,8 +57,8 @@ class _Bands(NamedTuple):
 
 def find_lattice(mask: Mask, *, walled: bool = True) -> Lattice | None:
     """Without `walled`, the whole picture is taken for a grid of blocks."""
-    top, bottom, left, right = _outline(mask) if walled else (0, len(mask), 0, mask.shape[1])
-    box = np.s_[top:bottom, left:right]
+    box = outline(mask) if walled else np.s_[0:, 0:]
+    top, left = box[0].start, box[1].start
     if min(mask[box].shape) < 3:
         return None
 
@@ -66,7 +67,7 @@ def find_lattice(mask: Mask, *, walled: bool = True) -> Lattice | None:
         return (down, across) if down and across else None
 
     # Letters and arrows would spoil the spacing, and they do not touch the long walls.
-    for walls in (_long_pieces(mask, (bottom - top) // 2), mask) if walled else ():
+    for walls in (_long_pieces(mask, len(mask[box]) // 2), mask) if walled else ():
         if (measured := axes(walls)) and (lattice := _thin(mask, *measured)):
             return lattice
     return _blocks(mask, *measured) if (measured := axes(mask)) else None
@@ -78,20 +79,6 @@ def _long_pieces(mask: Mask, length: int) -> Mask:
         return mask
     extents = [max(s.stop - s.start for s in box) for box in ndimage.find_objects(pieces)]
     return np.take(np.array([0, *extents]) > length, pieces)
-
-
-def _outline(mask: Mask) -> tuple[int, int, int, int]:
-    """The box of the outermost long lines that meet. Titles and arrows lie outside it."""
-    # The strokes of letters are too short to count.
-    stroke = min(9, 1 + min(mask.shape) // 12)
-    per_row = np.count_nonzero(ndimage.minimum_filter1d(mask, stroke, axis=1), axis=1)
-    per_col = np.count_nonzero(mask, axis=0)
-    rows, cols = per_row >= 0.5 * per_row.max(), per_col >= 0.5 * per_col.max()
-    rows &= mask[:, np.flatnonzero(cols)[[0, -1]]].any(axis=1)
-    if not rows.any():
-        return 0, 0, 0, 0
-    (top, bottom), (left, right) = (np.flatnonzero(lines)[[0, -1]] for lines in (rows, cols))
-    return top, bottom + 1, left, right + 1
 
 
 def _measure(inside: Mask, offset: int, walled: bool) -> _Axis | None:

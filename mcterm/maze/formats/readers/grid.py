@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from mcterm.maze.formats import alphabet, source
 from mcterm.maze.formats.legend import Legend, Meanings
 from mcterm.maze.formats.readers.polarity import zero_may_be_wall
+from mcterm.maze.formats.readers.regions import joins_ends, regions
 from mcterm.maze.formats.readers.wall_bits import read_wall_bits
 from mcterm.maze.formats.source import Found, Line, filled
 from mcterm.maze.formats.symbols import SymbolGrid
@@ -38,9 +39,24 @@ def read_grid(lines: list[Line], legend: Legend, *, exact: bool = False) -> Foun
         found.tiles[text.missing] = told.get(" ", Tile.WALL)
         found.notes.append("rows differ in length; the missing cells are filled in")
         if " " not in told and (found.format == "digits" or not _sealed(text.missing, found.tiles)):
-            found.doubt = f"{text.uneven()}; mend it, or say what the blank cells are"
-            found.symbols = [s._replace(sure=False) if s.text == " " else s for s in found.symbols]
+            found.question(" ", f"{text.uneven()}; mend it, or say what the blank cells are")
+    if text.ruler_doubt:
+        found.question("2", text.ruler_doubt)
+    if any(text.blank_sides) and marked and found.numbers is None:
+        _keep_blank_sides(found, text.blank_sides)
     return found
+
+
+def _keep_blank_sides(found: Found, sides: tuple[int, int]) -> None:
+    """Spaces beside the grid are a margin, unless the only route runs through them."""
+    wider = np.pad(found.tiles, ((0, 0), sides), constant_values=Tile.FLOOR)
+    without, within = (
+        joins_ends(regions(~np.isin(tiles, (Tile.WALL, Tile.PIT, Tile.CLIFF))), tiles)
+        for tiles in (found.tiles, wider)
+    )
+    if within and not without:
+        found.tiles = wider
+        found.notes.append("the spaces at the sides are floor, since the route needs them")
 
 
 def read_symbols(
@@ -63,7 +79,7 @@ def read_symbols(
         return _read_digits(grid, usual, legend)
     if family == "block":
         usual = _judge_border(grid, usual)
-    found = grid.read(family, usual, legend, alphabet.contested(counts, usual))
+    found = grid.read(family, usual, legend, alphabet.contested(counts, usual, legend))
     if family == "pacman":
         found.notes += _pacman_notes(found)
     return found
@@ -76,15 +92,12 @@ def _read_digits(grid: SymbolGrid, usual: Meanings, legend: Legend) -> Found:
         usual = usual | {"1": Tile.FLOOR}
     elif told.get("1") == Tile.FLOOR and Tile.WALL not in told.values():
         usual = usual | {zero: Tile.WALL}
-    found = grid.read("digits", usual, legend, alphabet.contested(grid.counts, usual))
+    found = grid.read("digits", usual, legend, alphabet.contested(grid.counts, usual, legend))
     if not told.keys() & {zero, "1"}:
         zeros, ones = grid.where([zero]), grid.where(["1"])
         if zero_may_be_wall(found.tiles, zeros, ones, list(legend.ends.values())):
             doubt = f"cannot tell whether {zero.strip() or 'a blank'} or 1 is the wall"
-            found.doubt = found.doubt or f"{grid.place(0, 0)}: {doubt}"
-            found.symbols = [
-                s._replace(sure=False) if s.text in (zero, "1") else s for s in found.symbols
-            ]
+            found.question((zero, "1"), found.doubt or f"{grid.place(0, 0)}: {doubt}")
     ends = [s for s in found.symbols if s.tile == Tile.GOAL or s.text in "Cc"]
     if grid.counts.keys() & set("RrGgCc") and sum(symbol.cells for symbol in ends) > 1:
         found.notes.append("PointMaze picks one G or C for each episode; here any G ends it")

@@ -15,6 +15,7 @@ from mcterm.maze.formats.pictures import colours
 from mcterm.maze.formats.pictures.colours import NAMES, RGB, Codes
 from mcterm.maze.formats.pictures.lattice import Lattice, find_lattice
 from mcterm.maze.formats.pictures.marks import Marks
+from mcterm.maze.formats.pictures.outline import over_grid_lines
 from mcterm.maze.formats.source import Found
 from mcterm.maze.formats.symbols import SymbolGrid
 from mcterm.maze.model import Tile, wall_lines
@@ -31,6 +32,8 @@ class _Trial(NamedTuple):
     floor: int
     wall: int
     lattice: Lattice
+    # The picture without any grid lines.
+    codes: Codes
 
 
 def read_picture(data: bytes, legend: Legend) -> Found:
@@ -43,12 +46,12 @@ def read_picture(data: bytes, legend: Legend) -> Found:
     allowed = [pair for pair in pairs if _agrees(_names(*pair), told)] or pairs
     scored = [(_score(trial), trial) for trial in _trials(codes, allowed)]
     if scored and (best := max(scored, key=lambda each: each[0]))[0]:
-        return _read(codes, best[1], legend, walled=True)
+        return _read(best[1], legend, walled=True)
     # With no outer wall, nothing shows which colour is the wall, so the user is asked.
     darker_walls = [pair for pair in permutations(main[:2], 2) if _is_darker(*pair)]
     for trial in _trials(codes, darker_walls, walled=False):
         if trial.lattice.corridor >= 4 or codes.size <= 128**2:
-            return _read(codes, trial, legend, walled=False)
+            return _read(trial, legend, walled=False)
     raise McTermError(_NO_MAZE)
 
 
@@ -67,11 +70,14 @@ def _agrees(names: tuple[str, str], told: dict[str, Tile]) -> bool:
     return told.get(names[0]) != Tile.WALL and told.get(names[1], Tile.WALL) == Tile.WALL
 
 
-def _trials(codes: Codes, pairs: Sequence[tuple[int, ...]], *, walled: bool = True) -> list[_Trial]:
+def _trials(drawn: Codes, pairs: Sequence[tuple[int, ...]], *, walled: bool = True) -> list[_Trial]:
     trials = []
     for floor, wall in pairs:
         share, tinted = colours.blend(floor, wall)
-        if lattice := find_lattice(((share > _WALL_FROM) & ~tinted)[codes], walled=walled):
+        is_wall = (share > _WALL_FROM) & ~tinted
+        sources = over_grid_lines(is_wall[drawn])
+        codes = drawn[np.ix_(*sources)] if sources else drawn
+        if lattice := find_lattice(is_wall[codes], walled=walled):
             # Look between the centres too, where a drawn solution leaves the floor bare.
             seen = [_at(codes, lattice, shift)[~lattice.solid] for shift in (0, 0.3)]
             is_floor = ((abs(share) < _WALL_FROM) & ~tinted)[np.concatenate(seen)]
@@ -79,7 +85,7 @@ def _trials(codes: Codes, pairs: Sequence[tuple[int, ...]], *, walled: bool = Tr
             is_blurred = (abs(share - 0.5) < 0.4) & ~tinted
             is_sharp = lattice.corridor >= 3 or is_blurred[_at(codes, lattice)].mean() < 0.01
             if is_sharp and is_floor.size and is_floor.mean() > 0.3:
-                trials.append(_Trial(floor, wall, lattice))
+                trials.append(_Trial(floor, wall, lattice, codes))
     return trials
 
 
@@ -119,8 +125,8 @@ def _score(trial: _Trial) -> float:
     return float(sum(weight * sign for weight, sign in signs))
 
 
-def _read(codes: Codes, trial: _Trial, legend: Legend, *, walled: bool) -> Found:
-    lattice = trial.lattice
+def _read(trial: _Trial, legend: Legend, *, walled: bool) -> Found:
+    lattice, codes = trial.lattice, trial.codes
     source.check_size(*lattice.solid.shape)
     floor, wall = _names(trial.floor, trial.wall)
     share, tinted = colours.blend(trial.floor, trial.wall)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcterm.maze.formats import source
+from mcterm.maze.formats.readers.regions import joins_ends, regions
 from mcterm.maze.model import Cell, Tile
 
 Mask = NDArray[np.bool_]
@@ -26,13 +27,11 @@ def zero_may_be_wall(
     is_mostly_ones = np.count_nonzero(ones) > 2 * np.count_nonzero(zeros)
     if edge_ones >= 9 * edge_zeros and not (edge_zeros > 2 and is_mostly_ones):
         return False
-    as_read, inverse = _regions(~ones), _regions(~zeros)
+    as_read, inverse = regions(~ones), regions(~zeros)
 
     starts, goals = tiles == Tile.START, tiles == Tile.GOAL
     if starts.any() and goals.any():
-        solvable, solvable_inverse = (
-            np.isin(regions[starts], regions[goals]).any() for regions in (as_read, inverse)
-        )
+        solvable, solvable_inverse = joins_ends(as_read, tiles), joins_ends(inverse, tiles)
         if not solvable:
             # In a tiny grid, the walls often join the ends by chance.
             telling = min(rows, cols) > 4 or edge_zeros >= edge_ones
@@ -51,13 +50,5 @@ def zero_may_be_wall(
     return bool(joined and path[ring].any())
 
 
-def _regions(free: Mask) -> NDArray[np.int32]:
-    """A number from 1 for each connected area of `free`, and 0 elsewhere."""
-    # SciPy is slow to import, and a walled maze never gets this far.
-    from scipy.ndimage import label
-
-    return np.asarray(label(free)[0], np.int32)
-
-
-def _largest(regions: NDArray[np.int32]) -> Mask:
-    return np.asarray(regions == 1 + np.bincount(regions.ravel())[1:].argmax())
+def _largest(areas: NDArray[np.int32]) -> Mask:
+    return np.asarray(areas == 1 + np.bincount(areas.ravel())[1:].argmax())

@@ -81,7 +81,7 @@ def _read_markers(frame: Frame, found: Found, legend: Legend, exact: bool) -> No
     written = np.flatnonzero(~is_arrow)
     marks = SymbolGrid.of_canvas(codes[None, written], lambda _, col: place(written[col]))
     known = alphabet.OURS if exact else _PLAIN | alphabet.markers(marks.counts)
-    unsure = set() if exact else alphabet.contested(marks.counts, known)
+    unsure = set() if exact else alphabet.contested(marks.counts, known, legend)
     read = marks.read(found.format, known, legend, unsure)
     tiles[written], found.symbols, found.doubt = read.tiles[0], read.symbols, read.doubt
     in_cell = (ys % 2 == 1) & (xs % frame.pitch > 0) & (not frame.half)

@@ -74,6 +74,18 @@ def with_blank_edges(rows: list[Row], lines: list[Line]) -> list[Row]:
     return [*(wide[n] for n in sorted(above)), *rows, *(wide[n] for n in below)]
 
 
+def blank_sides(rows: list[Row], lines: list[Line]) -> tuple[int, int]:
+    """How many spaces are to the left and to the right of a rectangle with no outer wall."""
+    lengths = {line.number: len(line.text) for line in lines}
+    widths = {lengths[row.line.number] for row in rows}
+    cells, left = [row.cells for row in rows], rows[0].line.offset
+    has_other_floor = any(char in row for row in cells for char in FLOORS)
+    # More than one space at the left is indentation.
+    if len(widths) > 1 or left > 1 or has_other_floor or is_walled(cells):
+        return 0, 0
+    return left, widths.pop() - left - max(map(len, cells))
+
+
 def with_blank_rows(rows: list[Row], lines: list[Line]) -> list[Row]:
     """Blank lines mean nothing, unless they separate two mazes or may be a row of floor."""
     gaps = [(a, b) for a, b in pairwise(rows) if b.line.number > a.line.number + 1]

@@ -20,7 +20,7 @@ class TextGrid:
         """`told` is the characters of the user's legend. With `exact`, a character is a cell."""
         pasted = tabbed(lines)
         solid = without_row_numbers(pasted or source.filled(lines))
-        ruler = None if exact else short_ruler(solid, told)
+        ruler, self.ruler_doubt = (None, "") if exact else short_ruler(solid, told)
         prose = {line for line in solid if is_prose(line.text, told)}
         sample = [line for line in solid if line not in prose] or solid
         self._cutter = Cutter("\t" if pasted else separator_of(sample))
@@ -44,6 +44,9 @@ class TextGrid:
         blank_is_floor = self.separator != " " and blanks.blank_is_floor(rows)
         rows = blanks.with_blank_rows(rows, lines)
         self._rows = rows if self.separator or exact else blanks.with_blank_edges(rows, lines)
+        # Columns of spaces at the left and at the right, which may be a margin or may be floor.
+        is_plain = not (self.separator or exact or self.spaced or self.doubled)
+        self.blank_sides = blanks.blank_sides(rows, lines) if is_plain else (0, 0)
         lengths = np.array([len(row.cells) for row in self._rows])
         source.check_size(len(lengths), lengths.max())
         # Where short rows have no cell. In `cells` these are blank.

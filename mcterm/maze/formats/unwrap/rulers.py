@@ -4,7 +4,9 @@ import re
 
 from mcterm.maze.formats.source import Line
 
-_ROW_NUMBER = re.compile(r" *(\d{1,4})(?: *[,;\t]|[:|]? )")
+_ROW_NUMBER = re.compile(r' *"?(\d{1,4})"?(?: *[,;\t]|[:|]? )')
+# What R and MATLAB put before a column's number.
+_COLUMN_NAME = re.compile(r'"|\b(?:V|X|Var)(?=\d)')
 # Any fewer, and a digit matrix could count up by chance.
 _FEWEST = 4
 _THREE_NUMBERS = re.compile(r" *(?:0[ ,;\t]+1[ ,;\t]+2|1[ ,;\t]+2[ ,;\t]+3)")
@@ -33,6 +35,7 @@ def without_row_numbers(lines: list[Line]) -> list[Line]:
 
 def is_ruler(text: str) -> bool:
     """Whether a line numbers the columns, with or without gaps between the numbers."""
+    text = _COLUMN_NAME.sub("", text[:400])
     head = text[:200].strip(" ,;\t")
     # An empty corner leaves less doubt.
     fewest = 2 if text.lstrip(" ").startswith((",", ";")) else _FEWEST
@@ -40,21 +43,21 @@ def is_ruler(text: str) -> bool:
     return head.startswith(("01234", "12345")) or _counts_up(words, fewest)
 
 
-def short_ruler(lines: list[Line], told: set[str]) -> Line | None:
-    """Over three columns, `0,1,2` may be their numbers or may be floor, wall and start."""
-    first, below = lines[0], "".join(line.text[:200] for line in lines[1:])
-    if not _THREE_NUMBERS.fullmatch(first.text) or "2" in told or not {"0", "1"} & set(below):
-        return None
+def short_ruler(lines: list[Line], told: set[str]) -> tuple[Line | None, str]:
+    """Over three columns, `0,1,2` may be their numbers or may be floor, wall and start.
+
+    Returns the line if it is their numbers, and the reason if that is in doubt.
+    """
+    first, below = lines[0], set("".join(line.text[:200] for line in lines[1:]))
+    if not _THREE_NUMBERS.fullmatch(first.text) or "2" in told or not {"0", "1"} & below:
+        return None, ""
     # A row that was cut out of a list is a row.
     if first.offset or max(len(re.findall(r"[^ ,;\t]+", line.text[:200])) for line in lines) > 3:
-        return None
-    if {"2", "S", "s"} & set(below):
-        return first
-    raise first.error(
-        first.indent,
-        "cannot tell whether this line numbers the columns; "
-        "delete it if so, and if it is a row say so with --legend start=2",
-    )
+        return None, ""
+    if {"2", "S", "s"} & below:
+        return first, ""
+    cause = "cannot tell whether this line is a row or numbers the columns; if it does, delete it"
+    return None, f"{first.place(first.indent)}: {cause}"
 
 
 def _counts_up(words: list[str], fewest: int = _FEWEST) -> bool:
