@@ -100,7 +100,7 @@ async def _frame_seconds(file: Path) -> float:
             await pilot.pause(0.1)
         for _ in range(40):
             snapshot = Snapshot.of(run.train(steps=finish // 40))
-            snapshot.layer("value"), snapshot.arrows(0)  # the worker's part
+            snapshot.grid("value", 0)  # the worker's part
             view = session.views[0]._replace(snapshot=snapshot, walk=run.learner.last_episode())
             began = time.thread_time()
             screen.draw((view._replace(moves=len(view.walk.actions)),))

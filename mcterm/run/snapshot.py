@@ -153,12 +153,6 @@ class Snapshot:
             self._layers[key] = map.by_cell(values, variant, exact=is_policy)
         return self._layers[key]
 
-    def arrows(self, variant: int) -> NDArray[np.int8]:
-        """The greedy move in each cell of the map, or -1."""
-        if (key := ("arrows", variant)) not in self._layers:
-            self._layers[key] = np.fmax(self.grid("policy", variant), -1).astype(np.int8)
-        return self._layers[key]
-
     def scale(self, name: str, previous: tuple[float, float] | None = None) -> tuple[float, float]:
         """Bounds for a layer's colours.
 

@@ -33,11 +33,17 @@ def side_towards(here: Cell, there: Cell) -> int | None:
 
 
 def block_route(maze: Maze, route: list[Cell]) -> Maze | None:
-    """The maze with a wall across `route` that leaves a way round: a longer one, if it can."""
+    """The maze with a wall across `route` that leaves a way round: a longer one, if it can.
+
+    If that route does not arrive, the wall goes across the shortest one.
+    """
+    found = survey(maze)
+    if not route or route[-1] not in maze.goals:
+        route = found.route or []
     middle, fallback = len(route) / 2, None
     places = sorted(range(len(route) - 1), key=lambda index: abs(index - middle))
     tries = int(np.clip(_MOST_CELLS_SURVEYED // maze.tiles.size, 3, _MOST_TRIES))
-    shortest = survey(maze).shortest or 0
+    shortest = found.shortest or 0
     for index in places[:: len(places) // tries + 1]:
         side = side_towards(route[index], route[index + 1])
         if side is None and maze.walls is not None:

@@ -235,7 +235,6 @@ class Session:
                 # Here and not in the thread that draws, whose cost must not grow with the maze.
                 if run.task.world.map:
                     snapshot.grid(self.layer, 0)
-                    snapshot.arrows(0)
             moves = max(0, len(walk.actions) - ahead) if walk else 0
             views.append(View(snapshot, walk, moves, int(self._clock)))
         if not walking or any(

@@ -35,8 +35,6 @@ class Plot(Widget):
         self.redraw()
 
     def _style(self, name: str) -> Style:
-        if name == "crossed":  # a line that is cut out of a bar
-            return Style(color=self.rich_style.bgcolor, bgcolor=self._style("data").color)
         text, *ground = (
             self.get_component_rich_style(f"plot--{each}").color for each in name.split(" on ")
         )

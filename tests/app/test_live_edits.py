@@ -21,6 +21,10 @@ def test_blocking_the_route_leaves_a_longer_one(name):
     assert survey(block_route(maze_of(name), before.route)).shortest > before.shortest
 
 
+def test_before_the_robot_has_a_route_the_shortest_is_blocked():
+    assert survey(block_route(maze_of("dyna"), [])).shortest == 16
+
+
 def test_the_only_route_is_not_blocked():
     maze = maze_of("grid33")
     assert block_route(maze, survey(maze).route) is None

@@ -29,8 +29,6 @@ def render_modes(snapshot: Snapshot) -> tuple[str, ...]:
 
 
 class FrameView(Widget):
-    DEFAULT_CSS = "FrameView { display: none; width: 1fr; height: 1fr; }"
-
     def __init__(self) -> None:
         super().__init__()
         self._playing: tuple[Snapshot, str] | None = None
