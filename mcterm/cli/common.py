@@ -3,9 +3,10 @@
 import argparse
 import json
 import math
+import os
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mcterm.errors import McTermError, out_of_memory, printable
@@ -72,6 +73,18 @@ def complain(error: McTermError) -> None:
     print(f"mcterm: {error}", file=sys.stderr)
 
 
+@contextmanager
+def _descriptor_diverted() -> Iterator[None]:
+    """Child processes and C libraries write to standard output without `sys.stdout`."""
+    kept = os.dup(1)
+    try:
+        os.dup2(2, 1)
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
 def each_world(
     names: Sequence[str],
     answer: Callable[[str], Answer],
@@ -80,11 +93,11 @@ def each_world(
     must_stop: Callable[[], object] = bool,
 ) -> int:
     """Print an answer for each name, carrying on past bad ones. Returns the worst status."""
-    worst = DONE
+    worst, diverted = DONE, _descriptor_diverted if as_json else nullcontext
     for name in names:
         try:
             # An environment or an agent may print, and standard output is for the answer.
-            with out_of_memory(), redirect_stdout(sys.stderr):
+            with out_of_memory(), redirect_stdout(sys.stderr), diverted():
                 status, fields, text = answer(name)
                 line = json.dumps({"world": name} | finite(fields())) if as_json else text()
         except McTermError as error:
