@@ -27,7 +27,7 @@ def ledger(task: "ExactTask", played: Played, current: int, flowing: bool, room:
         return f"{move:>{digits}} {where:<{wide}}{reward:>5}{target:>7}{change}"
 
     heading = "move" if task.world.map else f"at {','.join(task.world.axes)}"
-    columns = "R", "target" if rule.bootstraps else "G", f"{'Q before':>9} → after"
+    columns = "R", "target" if rule.bootstraps else "G", f"{'old Q':>9} → new Q"
     parts: list[Part] = [(row("t", heading, *columns), "$text-muted")]
     # What a user's agent does with a repeated visit cannot be seen.
     skipped = "  a repeat" if task.settings.agent else "  not counted"
