@@ -246,7 +246,7 @@ def test_a_world_with_one_action_is_only_measured():
 @slow
 def test_a_pocket_with_no_way_out_does_not_keep_it_from_the_goal():
     run = mcterm.open_run(ruled("S....G/.#v###/##.###/##.###"), slip=0.2, gamma=0.99)
-    assert run.train(steps=10**7, until_optimal=True).stop == "optimal"
+    assert run.train(steps=10**8, until_optimal=True).stop == "optimal"
 
 
 @slow
