@@ -1,6 +1,5 @@
 """Monte Carlo prediction: estimating V for a fixed policy, beside its exact values."""
 
-import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,7 +19,6 @@ from mcterm.run.run import check_budget
 from mcterm.run.setting_up import make_task
 from mcterm.run.source import Source
 from mcterm.run.task import ExactTask
-from mcterm.world.blackjack import BlackjackWorld
 from mcterm.world.model import TableWorld
 from mcterm.world.table import Floats
 
@@ -231,11 +229,11 @@ def _tabulated(task: ExactTask, policy: PolicyChoice) -> Policy | Floats:
         return world.table.random_policy
     if policy == "optimal":
         return task.referee.policy.astype(np.intp)
-    if stick := re.fullmatch(r"stick[-_ :]*(?:on[-_ ]*)?(\d{1,2})", policy):
-        if isinstance(world, BlackjackWorld):
-            return world.sticking_on(int(stick[1]))
-        raise McTermError(f"the policy {policy} is for Blackjack")
-    raise McTermError(f"the policy must be random, optimal or stick-N, not {policy!r}")
+    if (own := world.policy_called(policy)) is not None:
+        return own
+    raise McTermError(
+        f"the policy must be random, optimal, or stick-N for Blackjack, not {policy!r}"
+    )
 
 
 def _called(world: TableWorld, policy: Callable[[Any], Any]) -> Policy | Floats:

@@ -28,14 +28,14 @@ class Film:
         # pygame would otherwise look for a screen and a sound card, which takes seconds over SSH.
         os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
         self._world, self._policy, self._mode = world, policy, mode
-        self._env, self._dice = world.open(mode), np.random.default_rng(seed)
+        self._env, self._rng = world.open(mode), np.random.default_rng(seed)
         self.frames_a_second = float(self._env.metadata.get("render_fps") or 4)
         self._content: NDArray[np.bool_] | None = None
         self.begin()
 
     def begin(self) -> None:
         self.moves, self.reward, self.is_over = 0, 0.0, False
-        self._observation = self._env.reset(seed=int(self._dice.integers(2**31)))[0]
+        self._observation = self._env.reset(seed=int(self._rng.integers(2**31)))[0]
 
     def advance(self, moves: int) -> None:
         for _ in range(moves):
@@ -43,7 +43,7 @@ class Film:
                 return
             state = self._world.state_of(self._observation)
             if state is None or state >= len(self._policy):
-                action = self._dice.integers(self._env.actions)
+                action = self._rng.integers(self._env.actions)
             else:
                 action = self._policy[state]
             self._observation, reward, terminated, truncated, _ = self._env.step(int(action))

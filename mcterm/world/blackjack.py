@@ -4,12 +4,14 @@ A state is (player's sum, dealer's card, ace): ace is 0 with no usable ace, 1 wi
 a natural. Gymnasium shows a natural as any other soft 21, but may pay it differently.
 """
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcterm.world.model import Ending, TableWorld
 from mcterm.world.table import Table
@@ -29,9 +31,10 @@ class BlackjackWorld(TableWorld):
     def axes(self) -> tuple[str, ...]:
         return "sum", "dealer", "ace"
 
-    def sticking_on(self, total: int) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+    def policy_called(self, name: str) -> NDArray[np.intp] | None:
+        stick = re.fullmatch(r"stick[-_ :]*(?:on[-_ ]*)?(\d{1,2})", name)
         sums = np.unravel_index(self.live_position, SHAPE)[0]
-        return np.where(sums >= total, STICK, HIT)
+        return np.where(sums >= int(stick[1]), STICK, HIT) if stick else None
 
 
 def blackjack_world(*, natural: bool, sab: bool) -> BlackjackWorld:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from mcterm.errors import McTermError
 from mcterm.maze.mechanics import moves_of, starts
 from mcterm.maze.mechanics.moves import Axis
-from mcterm.maze.model import MOVE_NAMES as MOVE_NAMES
 from mcterm.maze.model import MOVES, Cell, Maze
 from mcterm.maze.tiles import Ending, Tile
 from mcterm.world.maps import Map

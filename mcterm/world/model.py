@@ -101,6 +101,10 @@ class TableWorld(World):
         """For each live state here, the state like it in `other`, or -1."""
         return other.numbers.ravel()[self.live_position]
 
+    def policy_called(self, name: str) -> NDArray[np.intp] | None:
+        """The action for each live state, if this world has a policy of that name."""
+        return None
+
     def ending(self, state: int) -> Ending:
         live = self.table.states
         return Ending(self.endings[state - live]) if state >= live else Ending.NONE

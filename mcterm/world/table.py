@@ -60,15 +60,15 @@ class Table:
     def is_win(self, state: NDArray[np.integer] | int) -> NDArray[np.bool_]:
         return np.logical_and(state >= self.states, state < self.states + self.wins)
 
-    def first_state(self, dice: "np.random.Generator") -> int:
-        return int(dice.choice(self.starts, p=self.start_chance))
+    def first_state(self, rng: "np.random.Generator") -> int:
+        return int(rng.choice(self.starts, p=self.start_chance))
 
-    def step(self, state: int, action: int, dice: "np.random.Generator") -> tuple[int, float]:
+    def step(self, state: int, action: int, rng: "np.random.Generator") -> tuple[int, float]:
         """One move at Python's pace. Returns the next state and the reward."""
         move = action
         if not self.deterministic:
             bounds = self.chance[state % len(self.chance), action].cumsum()
-            move = self.move[action, bounds.searchsorted(dice.random() * bounds[-1], "right")]
+            move = self.move[action, bounds.searchsorted(rng.random() * bounds[-1], "right")]
         return int(self.next_state[state, move]), float(self.reward[state, move])
 
     def under(self, policy: NDArray[np.integer] | Floats) -> "Table":

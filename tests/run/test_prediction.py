@@ -81,7 +81,7 @@ def test_a_policy_that_is_stuck_somewhere_else_can_be_measured_from_the_start():
 @pytest.mark.parametrize(
     ("world", "policy", "options", "message"),
     [
-        (CORRIDOR, "best", {}, "random, optimal or stick-N"),
+        (CORRIDOR, "best", {}, "random, optimal, or stick-N"),
         (CORRIDOR, "stick-17", {}, "for Blackjack"),
         (CORRIDOR, lambda cell: 4, {}, "neither an action"),
         (CORRIDOR, lambda cell: "up", {}, "gave 'up'"),
