@@ -68,6 +68,16 @@ def test_one_file_is_a_whole_task():
         ("; jump: Q to S/SQG", "; jump: 0,1 to 0,0/SJG"),
         ("; wind down: 0, 1, 0/S.G", "; wind: 0 -1 0/S.G"),
         ("; Racetrack: right and up/S.G", "; racetrack: up right/S.G"),
+        ("; wind 0 1 0/S.G", "; wind: 0 1 0/S.G"),
+        ("; wind down 0 1 0/S.G", "; wind: 0 -1 0/S.G"),
+        ("; step reward -2/S.G", "; step_reward: -2/S.G"),
+        ("; jump A to a/SAaG", "; jump: A to a/SAaG"),
+        ("; Jump: A => a (+3)/SAaG", "; jump: A to a, pays 3/SAaG"),
+        ("; jump: From A to a with reward 3/SAaG", "; jump: A to a, pays 3/SAaG"),
+        ("; racetrack/S.G", "; racetrack: on/S.G"),
+        ("; racetrack up right/S.G", "; racetrack: up right/S.G"),
+        ("; textbook exits/S.G", "; textbook_exits: on/S.G"),
+        ("S (-.5) +.5", "S (-0.5) +0.5"),
         ("+---+---+/|S  |+10|/+---+---+", "o---o---o/| S |10 |/o---o---o"),
     ],
 )
@@ -96,6 +106,9 @@ def test_it_may_be_typed_loosely(typed, clean):
         ("; gamma: 2/S.G", "gamma must be from 0 to 1"),
         ("; gama: 0.9/S.G", "did you mean 'gamma'"),
         ("; noise: 0.2/S.G", "did you mean 'slip'"),
+        ("; γ = 0.9/S.G", "did you mean 'gamma'"),
+        ("; discount factor: 0.9/S.G", "did you mean 'gamma'"),
+        ("; max_steps: 50/S.G", "did you mean 'step_limit'"),
         ("; step_limit: 2.5/S.G", "whole number"),
         ("; racetrack: fast/S.G", "racetrack: up right"),
         ("o---o---o/| S  |G |/o---o---o", "line 3, column 7: '|G' is not a tile"),
@@ -106,6 +119,24 @@ def test_a_mistake_is_named_with_its_line(text, message):
     with pytest.raises(McTermError) as caught:
         read(text)
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize("remark", ["Racetrack", "wind is strong", "jump if you dare", "slip up"])
+def test_a_sentence_that_begins_with_a_rule_is_a_remark(remark):
+    maze = read(f"; {remark}/S.G")
+    assert maze.comments == (remark,) and maze.bare() == read("S.G")
+
+
+def test_a_grid_of_numbers_does_not_ignore_its_discount():
+    with pytest.raises(McTermError, match="did you mean 'gamma'"):
+        read_maze(b"; discount: 0.9\n0 0 5\n0 X -5\nS 0 0\n")
+
+
+def test_a_format_1_remark_survives_an_edit_that_needs_format_2():
+    maze = read_maze(b"; mcterm maze 1\n; racetrack\n; wind 0 1 0\n; noise: 3\nS.G\n").maze
+    assert maze.comments == ("racetrack", "wind 0 1 0", "noise: 3")
+    edited = replace(maze, settings={"gamma": 0.9})
+    assert read_maze(maze_text(edited).encode()).maze == edited
 
 
 def test_a_remark_in_format_1_stays_a_remark():

@@ -12,8 +12,10 @@ from mcterm.maze.formats import rule_lines
 from mcterm.maze.model import FILE_SETTINGS, FORMAT_1_SETTINGS, Maze
 
 VERSION = 2
-_VERSION_LINE = re.compile(r"mcterm maze (\d{1,9})", re.IGNORECASE)
-_NAMED = re.compile(r"([a-z][a-z _-]{1,20}?) ?[:=](.*)|([a-z_-]{2,20}) ([-+−.\d]+)", re.IGNORECASE)
+_VERSION_LINE = re.compile(r"mcterm maze,? (?:v|version |format )?(\d{1,9})", re.IGNORECASE)
+_NAMED = re.compile(
+    r"([a-z][a-z _-]{1,20}?|γ) ?[:=](.*)|([a-z_-]{2,20}|γ) ([-+−.\d]+)", re.IGNORECASE
+)
 _UNWRITABLE = re.compile("[\\x00-\\x08\\n-\\x1f\\x7f-\\x9f\\u2028\\u2029\\ud800-\\udfff]")
 _STARTS_AS_NUMBER = re.compile(r"[-+−]?\.?\d\S*( *[;#(].*)?")
 # The field of the maze that each way of naming the wind sets, and its sign.
@@ -25,7 +27,18 @@ _WINDS = {
     "wind_left": ("wind_right", -1),
 }
 _NEW_NAMES = (*FILE_SETTINGS[len(FORMAT_1_SETTINGS) :], *_WINDS, "racetrack", "jump")
-_OTHER_WORDS = {"discount": "gamma", "noise": "slip", "living_reward": "step_reward"}
+_NO_COLON = re.compile(
+    f"({'|'.join(sorted(FILE_SETTINGS + _NEW_NAMES, reverse=True)).replace('_', '[ _-]')}) (.+)",
+    re.IGNORECASE,
+)
+_SWITCHES = ("racetrack", "textbook_exits")
+# What textbooks, courses and Gymnasium call our settings.
+_OTHER_WORDS = {
+    **dict.fromkeys(("γ", "discount", "discount_factor", "discount_rate"), "gamma"),
+    **dict.fromkeys(("living_reward", "living_cost", "move_reward", "move_cost"), "step_reward"),
+    **dict.fromkeys(("max_steps", "max_moves", "max_episode_steps", "time_limit"), "step_limit"),
+    "noise": "slip",
+}
 
 
 @dataclass
@@ -46,7 +59,7 @@ class Comments:
     def add(self, text: str, line: int = 0) -> None:
         """Take in what follows one `;`."""
         text = text.removeprefix(" ").rstrip()
-        name, value = _name_and_value(text)
+        name, value = self._without_colon(text.strip()) or _name_and_value(text)
         if version := _VERSION_LINE.fullmatch(text.strip()):
             if int(version[1]) > VERSION:
                 raise McTermError(f"this is version {version[1]} of the format; update mcterm")
@@ -65,15 +78,19 @@ class Comments:
         else:
             self.remarks.append(_unquote(text, self.version))
 
+    def _without_colon(self, text: str) -> tuple[str, str] | None:
+        """`wind 0 1 0` is a rule that lacks its colon, while `wind is strong` is a remark."""
+        if self.version == 2 and text.replace(" ", "_") in _SWITCHES:
+            return text.replace(" ", "_"), "on"
+        match = None if self.version == 1 else _NO_COLON.fullmatch(text)
+        if match and _can_be_read(name := _tidy(match[1]), match[2]):
+            return name, match[2]
+        return None
+
     def _is_rule(self, name: str, value: str) -> bool:
         """Before format 2, a line such as `wind: strong` was a remark, and it still is."""
-        if self.version == 2 or (name == "gamma" and _STARTS_AS_NUMBER.fullmatch(value.strip())):
-            return True
-        try:
-            Comments()._add_rule(name, value.strip(), 0)
-        except McTermError:
-            return False
-        return True
+        is_gamma = name == "gamma" and bool(_STARTS_AS_NUMBER.fullmatch(value.strip()))
+        return self.version == 2 or is_gamma or _can_be_read(name, value)
 
     def _add_rule(self, name: str, value: str, line: int) -> None:
         if name == "jump":
@@ -111,8 +128,19 @@ def _name_and_value(text: str) -> tuple[str, str]:
     match = _NAMED.fullmatch(text.strip())
     if not match:
         return "", ""
-    name = re.sub("[ -]", "_", (match[1] or match[3]).strip().lower())
-    return name, (match[2] or match[4] or "").removeprefix(" ")
+    return _tidy(match[1] or match[3]), (match[2] or match[4] or "").removeprefix(" ")
+
+
+def _tidy(name: str) -> str:
+    return re.sub("[ -]", "_", name.strip().lower())
+
+
+def _can_be_read(name: str, value: str) -> bool:
+    try:
+        Comments()._add_rule(name, value.strip(), 0)
+    except McTermError:
+        return False
+    return True
 
 
 def _misspelt(name: str, value: str, version: int | None) -> str | None:
@@ -125,7 +153,7 @@ def _misspelt(name: str, value: str, version: int | None) -> str | None:
     stem = name.partition("_")[0]
     if stem in ("slip", "slippery"):
         return "slip"
-    if version == 2 and name in _OTHER_WORDS:
+    if version != 1 and name in _OTHER_WORDS:
         return _OTHER_WORDS[name]
     known = FILE_SETTINGS if version == 2 else FORMAT_1_SETTINGS
     if f"{stem}_reward" in known and not re.search(r"\d,\d", value):

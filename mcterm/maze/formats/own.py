@@ -22,7 +22,8 @@ _FIXED: dict[str, tuple[Tile, float]] = {
     **{letter: (Tile.KEY, index) for index, letter in enumerate(LETTERS)},
     **{letter.upper(): (Tile.DOOR, index) for index, letter in enumerate(LETTERS)},
 }
-_NUMBER = r"[-+−]?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+# A bare `.5` could be floor and an exit with no space between them.
+_NUMBER = r"[-+−]?(?:\d+(?:\.\d+)?|(?<=[-+−(])\.\d+)(?:e[-+]?\d+)?"
 _EXIT, _BONUS = re.compile(_NUMBER), re.compile(rf"\(({_NUMBER})\)")
 _ONE_CELL = re.compile(rf".|{_EXIT.pattern}|{_BONUS.pattern}")
 _POSTS = re.compile(r"([o+])([- ]+)\1[-o+ ]*")

@@ -14,7 +14,9 @@ _SWITCH = dict.fromkeys(("on", "yes", "true", "1"), True) | dict.fromkeys(
 )
 _PLACE = r"([A-Za-z]|\(? ?\d{1,4} ?, ?\d{1,4} ?\)?)"
 _JUMP = re.compile(
-    rf"(?:from )?{_PLACE} ?(?: to |->|→) ?{_PLACE}(?:,? (?:(?:pays|reward):? )?(\S+))?"
+    rf"(?:from )?{_PLACE} ?(?: to |->|=>|→) ?{_PLACE}"
+    r"(?:[,:]? \(?(?:with |and )?(?:(?:pays?|paying|reward) ?[:=]? ?)?([^\s()]+)\)?)?",
+    re.IGNORECASE,
 )
 
 Place = str | Cell  # a letter in the grid, or its row and column
