@@ -55,7 +55,8 @@ class MazeEnv(gym.Env[Any, Any]):
         maze = _read(maze, legend=legend, start=start, goal=goal)
         settings_for(rules, maze.settings)  # refuses a value that is out of range
         self._rules = {**maze.settings, **rules}
-        self.world = open_maze(maze, Physics.of(self._rules), self._rules.get("gamma"))
+        self.gamma = self._rules.get("gamma")
+        self.world = open_maze(maze, Physics.of(self._rules), self.gamma)
         self.nrow, self.ncol = maze.rows, maze.cols
         table, count = self.world.table, maze.tiles.size * self.world.variants
         self._observations = self.world.position.copy()

@@ -90,7 +90,9 @@ def _row(name: str, score: Score) -> list[str]:
 def _refereed(task: ExactTask, learner: Learner, showing: Showing, seed: int) -> Evaluation:
     table, referee, is_optimal = task.world.table, task.referee, task.is_optimal(showing)
     if table.deterministic and task.world.map:
-        verdict = _route_verdict(task, showing.route, is_optimal)
+        verdict, limit = _route_verdict(task, showing.route, is_optimal), task.world.time_limit
+        if limit and showing.route.won and showing.route.moves > limit:
+            verdict += f", but an episode is cut off after {limit:,}"
         return Evaluation(verdict, is_optimal, np.array(showing.route.states))
 
     # Room for nearly every episode of the optimal policy, however careful it has to be.

@@ -33,6 +33,8 @@ def make_task(
     if settings.agent:
         settings = settings_with_agent(settings, has_prior=has_prior)
     world = _open_world(source, settings, before)
+    if settings.gamma is None:
+        settings = replace(settings, gamma=world.gamma)
     for name, is_set in (("shaping", settings.shaping), ("prior", settings.prior != "none")):
         if is_set and not (world.map and world.table):
             raise McTermError(f"{name} needs a maze, and {source.name} is not one")
@@ -75,7 +77,10 @@ def new_learner(task: Task, first_q: Floats | None) -> Learner:
 def _open_world(source: Source, settings: Settings, before: Task | None) -> World:
     physics = {name: getattr(settings, name) for name in PHYSICS}
     if source.maze is not None:
-        return open_maze(source.maze, Physics(**physics), settings.gamma)
+        world = open_maze(source.maze, Physics(**physics), settings.gamma)
+        # A limit in the file is part of the task. Any other only shapes the training.
+        is_limited = "step_limit" in source.maze.settings
+        return replace(world, time_limit=settings.step_limit) if is_limited else world
     for name, value in physics.items():
         if value != getattr(PRESETS[settings.preset], name):
             raise McTermError(

@@ -75,7 +75,7 @@ def _table_world(env: Guarded, title: str, grid: Grid | None, *, must: bool) -> 
             raise UnusableTableError("it changes the rules of Gymnasium's Blackjack")
         return blackjack_world(natural=game.natural, sab=game.sab)
     if type(game).__module__ == "mcterm.env" and is_unchanged(env, type(game)):
-        return replace(game.world, time_limit=limit)  # type: ignore[no-any-return]
+        return replace(game.world, time_limit=limit, gamma=game.gamma)  # type: ignore[no-any-return]
     if getattr(game, "P", None) is None:
         return None
 

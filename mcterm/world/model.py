@@ -24,7 +24,8 @@ class World:
     # Its rules in full. They let episodes run compiled and begin anywhere, and the referee work.
     table: Table | None = None
     action_names: tuple[str, ...]
-    time_limit: int | None = None  # Gymnasium's own, if it has one
+    time_limit: int | None = None  # where its own rules cut an episode off
+    gamma: float | None = None  # the discount that its task is meant for, if it says
     can_repeat: bool = True  # whether an episode can come back to a state
     notes: tuple[str, ...] = ()  # what a user should know of how it was opened
     environment: "Environment | None" = None  # the Gymnasium environment that it stands for
@@ -79,6 +80,7 @@ class TableWorld(World):
     endings: NDArray[np.uint8]  # of each state that ends the episode
     action_names: tuple[str, ...]
     time_limit: int | None = None
+    gamma: float | None = None
     can_repeat: bool = True
     notes: tuple[str, ...] = ()
     environment: "Environment | None" = None

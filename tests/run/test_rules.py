@@ -59,3 +59,17 @@ def test_a_maze_can_become_a_racetrack_and_back_while_it_runs():
 def test_a_bonus_that_can_be_collected_for_ever_needs_a_discount():
     with pytest.raises(McTermError, match=r"line 2: with gamma 1 .* no limit"):
         mcterm.open_run(ruled("; gamma: 1/S (2) G"))
+
+
+def test_a_route_that_is_too_long_for_the_files_limit_is_called_so():
+    run = mcterm.train(ruled("; step_limit: 3/S....G"), update="value-iteration")
+    assert run.evaluate().verdict == "optimal: 5 moves, but an episode is cut off after 3"
+    run.retune({"step_limit": 5})
+    assert run.evaluate().verdict == "optimal: 5 moves"
+
+
+def test_the_evaluation_keeps_the_files_limit():
+    run = mcterm.train(ruled("; step_limit: 2/; slip: 0.5/S.G"), update="value-iteration")
+    found = run.evaluate()
+    assert (found.cut_off_at, found.ceiling.success) == (2, pytest.approx(0.25))
+    assert found.greedy.success.value == pytest.approx(0.25, abs=0.02)

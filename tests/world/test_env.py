@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+import mcterm
 from mcterm.errors import McTermError
 from mcterm.maze.bundled import bundled_mazes
 from tests.world.environments import opened
@@ -197,3 +198,15 @@ def test_the_examples_in_the_manual_run():
     for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(re.sub(r"(?m)^(\S.*?) +# = (.*)$", r"assert (\1) == (\2), \1", block), names)
     assert len(names["V"]) == 3 * 4 + 1
+
+
+def test_as_a_world_it_keeps_the_discount_of_its_file():
+    env = make("bridge")
+    assert env.unwrapped.gamma == 0.9
+    assert mcterm.open_run(env).task.referee.best.mean_return == pytest.approx(-17.28)
+    assert mcterm.open_run(env, gamma=0.5).task.settings.gamma == 0.5
+
+
+def test_a_route_that_is_too_long_for_the_time_limit_is_called_so():
+    run = mcterm.train(gym.make("FrozenLake-v1", is_slippery=False, max_episode_steps=4))
+    assert run.evaluate().verdict == "optimal: 6 moves, but an episode is cut off after 4"
