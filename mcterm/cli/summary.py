@@ -36,6 +36,8 @@ def fields(run: Run) -> dict[str, Any]:
         **{name: getattr(totals, name) for name in ("placed", "backups", "stalls", "rollbacks")},
         "greedy_steps": greedy.steps if greedy else evaluation.certain_steps,
         "optimal_steps": task.optimal_steps,
+        "greedy_mean_steps": greedy and greedy.mean_steps,
+        "optimal_mean_steps": best and best.mean_steps,
         "greedy_return": greedy and greedy.mean_return,
         "optimal_return": best and best.mean_return,
         "evaluation": evaluation.greedy

@@ -35,6 +35,8 @@ COLUMNS = {
 _TOTALS = ("start_episodes", "start_steps", "start_return", "start_wins", "start_win_steps")
 ROW = record_type("", " ".join([*COLUMNS, *_TOTALS]))
 SAMPLED_STATES = 1024
+# The descent is over by then, and close marks would only slow training.
+EARLY_STEPS_A_STATE = 100
 # Each change by hand begins a close series of marks, so old ones are thinned past this many.
 MOST_ROWS = 4000
 
@@ -73,7 +75,8 @@ class History:
         if table is None:
             return steps + max(50, age // 20)
         if table.deterministic:
-            return steps + max(1, table.states // 8, age // 20)
+            is_early = age < EARLY_STEPS_A_STATE * table.states
+            return steps + max(1, table.states // 8, age // (20 if is_early else 7))
         return steps + max(table.states, age // 10)
 
     def is_worth_judging(self, steps: int) -> bool:

@@ -7,6 +7,7 @@ import pytest
 from gymnasium.envs.toy_text import FrozenLakeEnv
 
 from mcterm.run.run import Run
+from tests.world.making import TAXI
 
 ICE = "SFFF\nFHHH\nFFFF\nFHHG\n"
 
@@ -73,3 +74,8 @@ def test_running_out_of_memory_is_not_mistaken_for_an_unsolved_maze(mcterm, as_j
     assert (status, first["error"]) == (2, second["error"])
     status, _, err = mcterm("report dyna --q q.csv")
     assert (status, err.startswith("mcterm: out of memory")) == (2, True)
+
+
+def test_the_mean_over_many_starts_stands_beside_the_shortest_route(as_json):
+    _, found = as_json(f"train {TAXI} --update value-iteration")
+    assert (found["optimal_steps"], found["optimal_mean_steps"]) == (6, pytest.approx(13.07))

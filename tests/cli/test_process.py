@@ -51,6 +51,7 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_gets_a_summary():
         assert "Dyna" not in terminal.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [130, 143])
 def test_a_comparison_ends_quietly_and_takes_its_workers_along(status):
     line = "compare contest --preset classic --seeds 5000 --steps 1M"

@@ -59,6 +59,7 @@ def test_each_fault_is_found_and_its_fix_helps(name, world, settings, goal):
     assert min(found, gained) >= 2
 
 
+@pytest.mark.slow
 def test_too_many_buckets():
     sick = mcterm.train("CartPole-v1", steps=20_000, buckets=100)
     (finding,) = sick.diagnose()
@@ -67,6 +68,7 @@ def test_too_many_buckets():
     assert cured.evaluate().greedy.length.value > 3 * sick.evaluate().greedy.length.value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", [name for name in BUNDLED if name not in ("open4", "lake")])
 def test_the_first_fix_for_classic_solves_the_maze(world):
     first = mcterm.train(world, steps=2_000_000, **CLASSIC).diagnose()[0]
@@ -75,6 +77,7 @@ def test_the_first_fix_for_classic_solves_the_maze(world):
     assert cured.diagnose() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("world", "settings"),
     [
@@ -102,6 +105,7 @@ def test_the_evidence_has_the_numbers():
     assert finding.flags == f"--step-limit {finding.fix['step_limit']}"
 
 
+@pytest.mark.slow
 def test_a_change_by_hand_earns_a_fresh_hearing():
     run = mcterm.train("contest", steps=10**6, **CLASSIC)
     assert run.diagnose()
@@ -109,6 +113,7 @@ def test_a_change_by_hand_earns_a_fresh_hearing():
     assert run.diagnose() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -123,6 +128,7 @@ def test_a_fix_undoes_whatever_would_contradict_it(settings):
     assert solves(mcterm.train("contest", steps=500_000, **settings | first.fix))
 
 
+@pytest.mark.slow
 def test_diagnosing_does_not_touch_the_run():
     watched, alone = (mcterm.train("starts", episodes=20_000, **CLASSIC) for _ in range(2))
     assert watched.diagnose()
@@ -154,6 +160,7 @@ def test_the_default_at_its_limit_is_told_why_and_given_another_method(world, st
     assert mcterm.train(world, **finding.fix).is_optimal
 
 
+@pytest.mark.slow
 def test_the_fix_for_a_failure_to_explore_is_the_default_method():
     fix = mcterm.train("contest", steps=500_000, **CLASSIC).diagnose()[0].fix
     assert mcterm.open_run("contest", **CLASSIC | fix).method == mcterm.open_run("contest").method

@@ -65,6 +65,7 @@ def test_with_slip_the_greedy_optimal_and_random_policies_stand_side_by_side():
     assert [row[0] for row in found.table()] == ["policy", "greedy", "optimal (exact)", "random"]
 
 
+@pytest.mark.slow
 def test_the_interval_covers_the_exact_return_19_times_in_20():
     run = following("SG", ">.", slip=0.5, gamma=1)
     returns = [run.evaluate(seed).greedy.mean_return for seed in range(60)]

@@ -53,9 +53,10 @@ def test_a_csv_cell_is_a_number_a_word_or_blank(world, what):
     cells = {cell for row in rows_of("t.csv") for cell in row.values()}
     assert len(cells) > 3
     assert not cells & {"nan", "inf"}
-    assert all(np.isfinite(float(cell)) for cell in cells if cell and not cell.isalpha())
+    assert all(np.isfinite(float(cell)) for cell in cells if cell and not cell[0].isalpha())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", ["contest", "guard", "lake", "Blackjack-v1", "CartPole-v1"])
 def test_a_picture_shows_a_map_where_there_is_one(world):
     mcterm.train(world, steps=5000).export("p.png")

@@ -26,7 +26,7 @@ def test_a_row_holds_the_means_since_the_last():
 
 
 def test_the_last_row_of_a_finished_run():
-    last = mcterm.train("dyna", steps=200_000).history[-1]
+    last = mcterm.train("dyna", starts="frontier", steps=200_000).history[-1]
     names = ["length", "success", "greedy_return", "optimal", "coverage", "error"]
     assert last[names].tolist() == (14, 1, -14, 1, 1, 0)
 
@@ -43,7 +43,10 @@ def test_the_error_counts_the_pairs_that_were_never_tried():
 
 
 def test_shaping_is_left_out_of_the_returns():
-    assert mcterm.train("dyna", shaping=2, steps=200_000).history["return"][-1] == -14
+    assert (
+        mcterm.train("dyna", shaping=2, starts="frontier", steps=200_000).history["return"][-1]
+        == -14
+    )
 
 
 def test_the_gap_is_zero_only_where_no_pair_repeats():

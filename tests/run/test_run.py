@@ -29,6 +29,7 @@ def test_steps_run_over_by_less_than_an_episode():
     assert 0 <= mcterm.train("dyna", preset="classic", steps=10_000).steps - 10_000 < 3 * 14
 
 
+@pytest.mark.slow
 def test_seconds_are_spent_even_once_solved():
     run = mcterm.train("open4", seconds=0.05)
     assert (run.stop, run.is_optimal) == ("budget", True)

@@ -83,6 +83,7 @@ def _save_for_ever(runs, path, report):
         os._exit(1)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_200_kills_during_saves_always_leave_a_whole_run(path: Path):
     runs = [open_run("grid33").train(episodes) for episodes in (1000, 2000)]
