@@ -11,7 +11,7 @@ from mcterm.files import atomic_write
 from mcterm.maze.bundled import bundled_mazes
 from mcterm.maze.edit import History, blank
 from mcterm.maze.load import Reading, fingerprint, load_maze
-from mcterm.maze.model import Cell, Maze, Tile
+from mcterm.maze.model import Maze, Tile
 from mcterm.maze.write import maze_text
 from mcterm.run.source import Source
 from mcterm.storage.runfile import maze_options
@@ -46,19 +46,11 @@ def _stamp(path: Path) -> _Stamp | None:
 class MazeDocument:
     """One maze for the life of the app, shared by the playground and the editor.
 
-    `source` is a `Reading`, with the `legend`, `start` and `goal` that it was read with, or a maze
-    that is in no file yet, with the `path` to save it to if there is one. Use `open` for a name.
+    `source` is a `Reading`, or a maze that is in no file yet, with the `path` to save it to if
+    there is one. Use `open` for a name.
     """
 
-    def __init__(
-        self,
-        source: Reading | Maze,
-        path: Path | None = None,
-        *,
-        legend: str | None = None,
-        start: Cell | None = None,
-        goal: Cell | None = None,
-    ) -> None:
+    def __init__(self, source: Reading | Maze, path: Path | None = None) -> None:
         self.reading = source if isinstance(source, Reading) else None
         self.path = self.reading.path if self.reading else path
         self._is_edited = self._is_deleted = False
@@ -69,31 +61,22 @@ class MazeDocument:
         self.watchers: list[Callable[[], object]] = []
         self._clean = source.maze if isinstance(source, Reading) else source
         self._history = History(self._clean)
-        self._legend, self._start, self._goal = legend, start, goal
         # The file as `poll` last saw it. It may have changed since it was read, so begin unsure.
         self._seen: _Stamp | Literal["unsure"] | None = "unsure"
         self._held_back = False
         self._written = False
 
     @classmethod
-    def open(
-        cls,
-        name: str,
-        *,
-        legend: str | None = None,
-        start: Cell | None = None,
-        goal: Cell | None = None,
-    ) -> "MazeDocument":
-        """Read a file or a bundled maze. A missing or empty file begins as an empty room."""
+    def open(cls, name: str, **options: Any) -> "MazeDocument":
+        """As `load_maze`, except that a missing or empty file begins as an empty room."""
         try:
-            reading = load_maze(name, legend=legend, start=start, goal=goal)
+            return cls(load_maze(name, **options))
         except McTermError:
             found = _stamp(Path(name))
             bundled = name.removesuffix(".txt") in bundled_mazes()
             if name == "-" or (found.size or not found.regular if found else bundled):
                 raise
             return cls(blank(*NEW_SIZE), Path(name))
-        return cls(reading, legend=legend, start=start, goal=goal)
 
     @classmethod
     def recovered(cls, facts: Mapping[str, Any], maze: Maze, *, is_edited: bool) -> "MazeDocument":
@@ -102,8 +85,7 @@ class MazeDocument:
         try:
             if path is None or not path.is_file():  # A pipe cannot be read a second time.
                 raise FileNotFoundError
-            options = maze_options(facts["options"])
-            document = cls(load_maze(str(path), **options), **options)
+            document = cls(load_maze(str(path), **maze_options(facts["options"])))
         except (McTermError, OSError, LookupError, TypeError, ValueError):
             document = cls(blank(*NEW_SIZE) if is_edited else maze, path)
             document._was_on_disk = bool(facts.get("read"))
@@ -144,8 +126,7 @@ class MazeDocument:
 
     @property
     def _options(self) -> dict[str, Any]:
-        given = {"legend": self._legend, "start": self._start, "goal": self._goal}
-        return {option: value for option, value in given.items() if value}
+        return self.reading.options.given if self.reading else {}
 
     @property
     def maze(self) -> Maze:
@@ -182,7 +163,7 @@ class MazeDocument:
             return f"{name} has changed on disk since it was read."
         if not self.reading.native:
             return f"{name} is not written the way mcterm writes; saving changes its format."
-        if self._start or self._goal:
+        if self.reading.options.start or self.reading.options.goal:
             return f"Saving puts the start or goal from the command line into {name}."
         return None
 
@@ -194,8 +175,7 @@ class MazeDocument:
         data = maze_text(self.maze).encode()
         atomic_write(path, data)
         self.path, self._written = path, True
-        # These are now written into the file, and would fight later edits to it.
-        self._legend = self._start = self._goal = None
+        # With no options: they are now written into the file, and would fight later edits to it.
         self._adopt(Reading(self.maze, "mcterm", True, (), fingerprint(data), path))
 
     def poll(self) -> News | None:
@@ -239,7 +219,7 @@ class MazeDocument:
     def read_as(self, reading: Reading) -> None:
         """Take another reading of the file in place of the maze, which undo brings back."""
         self._written |= reading.path != self.path
-        self.path, (self._legend, self._start, self._goal) = reading.path, reading.options
+        self.path = reading.path
         self._take(reading)
 
     def _reload(self) -> None:
@@ -258,7 +238,7 @@ class MazeDocument:
         # A bare name that has gone from the folder would be taken for a bundled maze's.
         if self.path is None or _stamp(self.path) is None:
             raise McTermError(f"{self.name} is not on disk")
-        return load_maze(str(self.path), legend=self._legend, start=self._start, goal=self._goal)
+        return load_maze(str(self.path), **self._options)
 
     def _take(self, reading: Reading) -> None:
         self._history.change(reading.maze)

@@ -65,7 +65,7 @@ def playing(name: str, reading: Mapping[str, Any], chosen: Mapping[str, Any]) ->
         return _of_reading(name, doubt.draft, chosen)
     if source.reading is None or source.maze is None:
         return Opening(source, source.settings(chosen), None)
-    document = MazeDocument(source.reading, **source.options)
+    document = MazeDocument(source.reading)
     return Opening(source, source.settings(chosen), document, edit_first=not source.maze.has_ends)
 
 
@@ -113,12 +113,8 @@ def resuming(chosen: Mapping[str, Any], slot: Slot | None = None) -> Opening:
 def _of_reading(
     name: str, reading: Reading, chosen: Mapping[str, Any], *, edit_first: bool = False
 ) -> Opening:
-    options = reading.options.given
-    source, document = (
-        Source(name, reading.maze, options, reading),
-        MazeDocument(reading, **options),
-    )
-    return Opening(source, source.settings(chosen), document, edit_first=edit_first)
+    source = Source(name, reading.maze, reading.options.given, reading)
+    return Opening(source, source.settings(chosen), MazeDocument(reading), edit_first=edit_first)
 
 
 def _saved(path: Path, chosen: Mapping[str, Any]) -> Opening:
