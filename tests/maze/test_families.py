@@ -169,6 +169,8 @@ def test_a_legend_for_the_strange_letters_settles_the_usual_ones():
     assert picture(read("S.E.G\n", legend="pit=E").maze) == "S.H.G"
     with pytest.raises(McTermError, match="what 'G' means"):
         read("S.G.E\n", legend="goal=E")
+    with pytest.raises(McTermError, match="what 'H' means"):
+        read("OOH\nHOH\nHOG\n", legend="floor=O")
 
 
 def test_three_gaps_are_not_ends():

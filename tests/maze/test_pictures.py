@@ -123,6 +123,15 @@ STYLES = {
     "marks": {"ends": "marks"},
     "marks on blocks": {"ends": "marks", "wall": 9, "corridor": 9, "margin": 0},
     "smooth marks": {"ends": "marks", "wall": 6, "corridor": 40, "scale": 0.41},
+    "a plot's colour map": {
+        "ink": "#31688e",
+        "paper": "#440154",
+        "ends": "marks",
+        "marks": ("#35b779", "#fde725"),
+        "wall": 12,
+        "corridor": 12,
+        "margin": 0,
+    },
     "blue to red": {"ends": "marks", "marks": ("blue", "red")},
     "two marks alike": {"ends": "marks", "marks": ("orange", "orange")},
     "solved": {"solution": "red"},
@@ -179,6 +188,15 @@ def test_the_frame_of_a_plot_is_not_the_outer_wall(gap):
     frame = (corner, corner, image.width - corner, image.height - corner)
     ImageDraw.Draw(image).rectangle(frame, outline="black")
     assert picture(read_maze(saved(image)).maze) == picture(maze)
+
+
+def test_an_outer_wall_with_a_corridor_all_round_is_no_frame():
+    image = Image.new("RGB", (202, 202), "white")
+    pen = ImageDraw.Draw(image)
+    for inset in (0, 20):
+        pen.rectangle((inset, inset, 201 - inset, 201 - inset), outline="black", width=2)
+        pen.rectangle((inset + 42, inset, inset + 59, inset + 1), "white")
+    assert read_maze(saved(image)).maze.tiles.shape == (10, 10)
 
 
 def test_a_colour_bar_is_no_part_of_the_maze():

@@ -116,7 +116,9 @@ def contested(counts: Counts, meanings: Meanings, legend: Legend) -> set[str]:
     told = legend.meanings(counts)
     present = {s: tile for s, tile in (meanings | told).items() if s in counts}
     tiles = set(present.values())
-    strange = {symbol.upper() for symbol in counts if symbol.isalpha() and symbol not in present}
+    # Beside our own S and G, a letter is no longer strange once the user has explained it.
+    known = present if {symbol.upper() for symbol in counts} >= set("SG") else meanings
+    strange = {symbol.upper() for symbol in counts if symbol.isalpha() and symbol not in known}
     walls = {symbol for symbol, tile in present.items() if tile == Tile.WALL} - set("#█▓■⬛1")
     doubts = set()
     if strange or (walls and Tile.FLOOR not in tiles):

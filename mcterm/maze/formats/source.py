@@ -11,6 +11,8 @@ from mcterm.errors import McTermError
 from mcterm.maze.model import MAX_SIDE, Tile
 from mcterm.words import count
 
+Mask = NDArray[np.bool_]
+
 # Room for the tallest thin-wall maze, double spaced, with notes around it.
 MAX_LINES = 10 * MAX_SIDE
 

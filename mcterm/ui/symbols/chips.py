@@ -13,7 +13,9 @@ from mcterm.maze.formats.source import Symbol
 from mcterm.ui.look import PaletteWidget
 from mcterm.words import brief
 
-_WIDTH, _MOST_LINES = 19, 3
+# Of a chip, apart from its symbol.
+_WIDTH = 18
+_MOST_LINES = 3
 
 
 def symbol_name(text: str) -> str:
@@ -39,8 +41,12 @@ class Chips(PaletteWidget):
         self.refresh(layout=is_resized)
 
     @property
+    def _width(self) -> int:
+        return _WIDTH + max((len(symbol_name(each.text)) for each in self._symbols), default=0)
+
+    @property
     def across(self) -> int:
-        return max(1, self.size.width // _WIDTH)
+        return max(1, self.size.width // self._width)
 
     @property
     def _first(self) -> int:
@@ -48,7 +54,7 @@ class Chips(PaletteWidget):
         return (self._chosen or 0) // page * page
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return min(_MOST_LINES, -(-len(self._symbols) // max(1, width // _WIDTH)))
+        return min(_MOST_LINES, -(-len(self._symbols) // max(1, width // self._width)))
 
     def render_line(self, y: int) -> Strip:
         first = self._first + y * self.across
@@ -67,10 +73,10 @@ class Chips(PaletteWidget):
             else Segment(f" {symbol.tile.noun}?", self.plain_style("chips--doubt")),
             Segment(f" ×{brief(symbol.cells)}", self.plain_style("chips--count")),
         ]
-        return Segment.adjust_line_length(segments, _WIDTH, plain)
+        return Segment.adjust_line_length(segments, self._width, plain)
 
     def on_click(self, event: events.Click) -> None:
         x, y = event.get_content_offset_capture(self)
-        index = self._first + y * self.across + x // _WIDTH
+        index = self._first + y * self.across + x // self._width
         if 0 <= index < len(self._symbols):
             self.post_message(self.Chosen(index))

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageSequence
 
 from mcterm.errors import McTermError
+from mcterm.maze.formats.source import Mask
 
 Codes = NDArray[np.uint16]
-Mask = NDArray[np.bool_]
 
 # Room for the largest maze with three pixels a cell.
 MAX_PIXELS = 40_000_000
@@ -103,7 +103,11 @@ def blend(floor: int, wall: int) -> tuple[NDArray[np.float64], Mask]:
     """For each code, how far it is from `floor` (0) to `wall` (1), and whether it is neither."""
     axis = RGB[wall] - RGB[floor]
     share = (RGB - RGB[floor]) @ axis / (axis @ axis)
-    return share, np.linalg.norm(RGB - RGB[floor] - share[:, None] * axis, axis=1) > _ALIKE
+    # Past either end lie stronger shades of that colour, but another hue there is a mark.
+    names = name_numbers()
+    is_other_hue = (names < len(_HUES)) & ~np.isin(names, names[[floor, wall]])
+    nearest = np.where(is_other_hue, share.clip(0, 1), share)
+    return share, np.linalg.norm(RGB - RGB[floor] - nearest[:, None] * axis, axis=1) > _ALIKE
 
 
 @cache

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from mcterm.maze.formats.pictures.colours import Mask
 from mcterm.maze.formats.pictures.outline import outline
+from mcterm.maze.formats.source import Mask
 from mcterm.maze.model import MAX_SIDE, wall_bits
 
 Floats = NDArray[np.float64]

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from mcterm.maze.formats.ends import border_gaps
-from mcterm.maze.formats.pictures.colours import NAMES, Mask
+from mcterm.maze.formats.pictures.colours import NAMES
 from mcterm.maze.formats.pictures.lattice import Lattice
+from mcterm.maze.formats.source import Mask
 from mcterm.maze.model import Cell, Maze
 
 # A colour in more cells than this is a trail or an area.

@@ -1,10 +1,10 @@
 """Where in a picture the maze is, apart from titles, frames, colour bars and grid lines."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
-from mcterm.maze.formats.pictures.colours import Mask
+from mcterm.maze.formats.source import Mask
 
 Box = tuple[slice, slice]
 
@@ -74,6 +74,8 @@ def _inside_frame(mask: Mask, box: Box) -> Box:
     part = mask[within]
     if min(part.shape) < 20 * line or any(side.any() for side in _sides(part)):
         return box
+    if any(side.mean() < 0.98 for side in _sides(mask[box])):
+        return box  # It has a way in, so it is the outer wall.
     inner = _long_lines(mask, within)
     is_large = max(np.divide(mask[inner].shape, part.shape)) > 0.7
     return inner if is_large and _is_walled(mask[inner]) else box
@@ -87,7 +89,7 @@ def _sides(part: Mask) -> tuple[Mask, ...]:
     return part[0], part[-1], part[:, 0], part[:, -1]
 
 
-def _runs(line: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _runs(line: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where each run of True begins, and where it ends."""
     changes = np.flatnonzero(np.diff(line, prepend=False, append=False))
     return changes[::2], changes[1::2]

@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from mcterm.maze.formats import source
 from mcterm.maze.formats.readers.regions import joins_ends, regions
+from mcterm.maze.formats.source import Mask
 from mcterm.maze.model import Cell, Tile
-
-Mask = NDArray[np.bool_]
 
 
 def zero_may_be_wall(

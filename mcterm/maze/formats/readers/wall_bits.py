@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from mcterm.errors import McTermError
 from mcterm.maze.formats import source
-from mcterm.maze.formats.source import Found
+from mcterm.maze.formats.source import Found, Mask
 from mcterm.maze.formats.symbols import SymbolGrid
 from mcterm.maze.model import Tile, wall_bits
 
 Bits = NDArray[np.uint8]
-Mask = NDArray[np.bool_]
 
 _SIDES = ("north", "east", "south", "west")
 _BITS = (1, 2, 4, 8)
