@@ -85,7 +85,7 @@ def launch(
         )
     sys.stdout.flush()
     sys.stderr.flush()
-    # A worker may be deep in the compiler, which cannot be interrupted or safely shut down around.
+    # The referee may be deep in a large solve, which cannot be interrupted.
     os._exit(BAD_INPUT if error else app.return_code or DONE)
 
 
