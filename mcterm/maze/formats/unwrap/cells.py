@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from mcterm.maze.formats.alphabet import FLOORS
 from mcterm.maze.formats.source import Line
 from mcterm.maze.model import MAX_SIDE
 
@@ -31,7 +32,17 @@ def separator_of(sample: list[Line]) -> str:
         if sum(weight for head, weight in heads if char in head) > half:
             return char
     spaced = sum(weight for head, weight in heads if _SPACED_NUMBERS.match(head))
-    return " " if spaced > half else ""
+    return " " if spaced > half or _is_in_columns([head for head, _ in heads]) else ""
+
+
+def _is_in_columns(texts: list[str]) -> bool:
+    """Whether short cells stand several spaces apart, with a symbol of their own for floor."""
+    rows = [text.split() for text in texts if not text.replace(" ", "").isdigit()]
+    cells = {cell for row in rows for cell in row}
+    if len(rows) < 2 or len(set(map(len, rows))) > 1 or len(rows[0]) < 3:
+        return False
+    is_wide = 2 * sum("  " in text for text in texts) > len(rows)
+    return is_wide and max(map(len, cells)) < 3 and not cells.isdisjoint(FLOORS + "0OoFf")
 
 
 class Cutter:
