@@ -17,7 +17,7 @@ from mcterm.errors import McTermError
 from mcterm.learn.agent_code import AgentClass
 from mcterm.learn.settings import Settings, flags
 from mcterm.learn.totals import RECENT_EPISODES
-from mcterm.run.run import Run, check_budget
+from mcterm.run.run import Run, Stop, check_budget
 from mcterm.run.source import Source
 from mcterm.run.statistics import Estimate, mean_of, share_of
 from mcterm.world.table import Floats
@@ -67,6 +67,9 @@ class _Result(NamedTuple):
     late_reward: float = math.nan
     placed: float = math.nan
 
+    def with_errors_of(self, other: "_Result") -> "_Result":
+        return self._replace(error=other.error, rms_error=other.rms_error)
+
 
 Attempt = Callable[[Run, Callable[[], bool]], Any]
 
@@ -97,8 +100,11 @@ def compare(
     curves: list[dict[str, Band]] = [{} for _ in rivals]
     error_at = None
     if episodes is None:
-        steps = allowance // 25 if steps is None else int(steps)
-        results, error_at = _until_optimal(pool, work, steps)
+        # Playing every solved run on to the default limit would double the wait.
+        steps, error_by = (
+            (allowance // 25, allowance // 250) if steps is None else (int(steps),) * 2
+        )
+        results, error_at = _until_optimal(pool, work, steps, error_by)
     else:
         results, curves = _for_episodes(pool, work, seeds, _Course(int(episodes), steps, smooth))
     standings = (
@@ -197,12 +203,16 @@ class _Pool:
             executor.shutdown(wait=False, cancel_futures=True)
 
 
-def _until_optimal(pool: _Pool, work: list[Settings], limit: int) -> tuple[list[_Result], int]:
+def _until_optimal(
+    pool: _Pool, work: list[Settings], limit: int, error_by: int
+) -> tuple[list[_Result], int]:
     """Errors are all taken after the same steps, or the run that stopped last would look best."""
 
     def solve(run: Run, must_stop: Callable[[], bool]) -> _Result:
-        run.train(steps=limit, until_optimal=True, progress=must_stop)
-        return _result(run, run.work if run.is_optimal else None)
+        early = _result(run.train(steps=error_by, until_optimal=True, progress=must_stop), None)
+        if run.work < limit and run.stop != Stop.OPTIMAL:
+            run.train(steps=limit - run.work, until_optimal=True, progress=must_stop)
+        return _result(run, run.work if run.is_optimal else None).with_errors_of(early)
 
     def go_on(run: Run, must_stop: Callable[[], bool]) -> _Result:
         def is_over() -> bool:
@@ -212,12 +222,12 @@ def _until_optimal(pool: _Pool, work: list[Settings], limit: int) -> tuple[list[
 
     with closing(pool.map(solve, work)) as solved:
         results: list[_Result] = list(solved)
-    horizon = min(limit, max(result.work for result in results))
+    horizon = min(error_by, max(result.work for result in results))
     # One seed gives one run, so these are played again and need not be kept in memory.
     early = [index for index, result in enumerate(results) if result.work < horizon]
     with closing(pool.map(go_on, [work[index] for index in early])) as longer:
         for index, later in zip(early, longer, strict=True):
-            results[index] = results[index]._replace(error=later.error, rms_error=later.rms_error)
+            results[index] = results[index].with_errors_of(later)
     return results, horizon
 
 

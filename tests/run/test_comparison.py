@@ -81,6 +81,17 @@ def test_every_error_is_taken_after_the_same_steps():
 
 
 @pytest.mark.slow
+def test_by_default_the_error_is_taken_early_and_the_run_goes_on():
+    (standing,) = mcterm.compare("dyna", preset="textbook", seed=1, seeds=1)
+    assert standing.error_at == standing.limit // 10 < standing.steps.value
+    assert standing.steps.value == pytest.approx(
+        mcterm.train("dyna", preset="textbook", seed=1).steps
+    )
+    run = mcterm.train("dyna", preset="textbook", seed=1, steps=standing.error_at)
+    assert standing.rms_error.value == pytest.approx(run.log.accuracy(run.learner, run.exact).error)
+
+
+@pytest.mark.slow
 def test_the_preset_that_fails_has_the_largest_error():
     auto, _, classic = mcterm.compare("dyna", seeds=2, steps=100_000)
     assert (auto.solved.value, classic.solved.value) == (1, 0)
