@@ -106,10 +106,12 @@ def _last_scene(final: Snapshot) -> Scene:
 def _standing(snapshot: Snapshot) -> str:
     route, table = snapshot.route, snapshot.task.world.table
     verdict = ", optimal" if snapshot.is_optimal else ""
-    if route and table and table.deterministic and route.won:
+    if route and route.won and (table is None or table.deterministic):
         return f"best route {count(route.moves, 'move')}{verdict}"
     if np.isfinite(snapshot.greedy_return):
         return f"greedy return {figure(snapshot.greedy_return)}{verdict}"
+    if route and not (table or route.loops or snapshot.has_no_idea):
+        return f"greedy route earns {figure(route.earned)}"
     return "no route known yet"
 
 

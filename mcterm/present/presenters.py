@@ -46,8 +46,9 @@ class Presenter:
 class MapPresenter(Presenter):
     view = "map"
 
-    def __init__(self, map: Map) -> None:
+    def __init__(self, map: Map, *, has_goal: bool) -> None:
         self.map, self.tallness = map, map.maze.rows / map.maze.cols
+        self.progress = "length" if has_goal else "return"
 
     def fields(self, snapshot: Snapshot) -> dict[str, Any]:
         arrows = np.frombuffer(ARROWS.encode(), np.uint8)
@@ -105,7 +106,7 @@ class BlackjackPresenter(Presenter):
 
 @singledispatch
 def presenter_of(world: World) -> Presenter:
-    return MapPresenter(world.map) if world.map else Presenter()
+    return MapPresenter(world.map, has_goal=world.has_goal) if world.map else Presenter()
 
 
 presenter_of.register(BlackjackWorld, lambda _: BlackjackPresenter())

@@ -132,7 +132,7 @@ def _without_referee(snapshot: "Snapshot") -> str:
         return "It knows nothing yet, and tries its first episode."
     if snapshot.route and snapshot.route.won:
         return f"Its best route so far takes {count(snapshot.route.moves, 'move')}."
-    if snapshot.task.world.map and not snapshot.totals.wins:
+    if snapshot.task.world.has_goal and not snapshot.totals.wins:
         return _lost(snapshot)
     latest = f"its last {count(len(recent), 'episode')}" if len(recent) > 1 else "its only episode"
     if snapshot.totals.wins:

@@ -36,6 +36,11 @@ class World:
         return self if isinstance(self, Map) else None
 
     @property
+    def has_goal(self) -> bool:
+        """Whether any ending is known to be a win."""
+        return bool(self.table and self.table.wins)
+
+    @property
     def rules(self) -> dict[str, Any]:
         """The settings that it was built from, with their defaults filled in."""
         return {}

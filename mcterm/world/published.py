@@ -34,7 +34,8 @@ class Published:
     def table(self, endings: NDArray[np.uint8] | None) -> tuple[Table, Any, Any]:
         """The table, the observation of each of its states, and how each end state ends.
 
-        `endings` says how an episode ends at each observation. With none, the best paid is a win.
+        `endings` says how an episode ends at each observation. With none, an ending that pays
+        more than 0 is a win, and so is the best paid.
         """
         count, rows = len(self.start_chance), [row for each in self.rows.values() for row in each]
         actions, outcomes = len(rows) // len(self.rows), max(map(len, rows))
@@ -50,7 +51,7 @@ class Published:
         ending[count:] = Ending.OTHER if endings is None else endings
         if endings is None:
             best_paid = reward[ends > 0].max(initial=-np.inf)
-            ending[after[(ends > 0) & (reward == best_paid)]] = Ending.GOAL
+            ending[after[(ends > 0) & ((reward > 0) | (reward == best_paid))]] = Ending.GOAL
 
         starts = np.flatnonzero(self.start_chance)
         nodes, number, live = number_states(after, ending, starts)

@@ -31,7 +31,7 @@ class Trial(NamedTuple):
 
 class SteppedWorld(World):
     environment: Environment
-    has_goal = False  # whether `is_win` means anything
+    has_goal: bool = False
 
     def __init__(self, environment: Environment, buckets: int, notes: tuple[str, ...] = ()) -> None:
         self.environment, self.notes = environment, notes

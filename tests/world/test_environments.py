@@ -9,6 +9,10 @@ from gymnasium import spaces, wrappers
 import mcterm
 from mcterm.errors import McTermError
 from mcterm.maze.model import Tile
+from mcterm.present.presenters import presenter_of
+from mcterm.present.story import story
+from mcterm.run.snapshot import Snapshot
+from mcterm.ui.playground.figures import standing
 from tests.world.environments import Corridor, Gusty, opened
 from tests.world.making import TAXI
 
@@ -170,3 +174,32 @@ def test_a_size_alone_gives_a_table_its_map():
     env = Corridor()
     env.shape, env.P = (1, 5), [[[env.outcome(s, a)] for a in range(2)] for s in range(4)]
     assert opened(env).map.maze.tiles.tolist() == [[Tile.START, 0, 0, 0, Tile.GOAL]]
+
+
+def test_a_grid_with_no_known_goal_is_not_said_to_fail():
+    env = Room(spaces.Discrete(6))
+    env.desc = ("S.#", "...")
+    snapshot = Snapshot.of(mcterm.train(env, steps=2000))
+    assert standing(snapshot) == [("greedy route", ("earns -3", "bold"))]
+    assert story(snapshot) == "It earned -3 on average in its last 20 episodes."
+    assert presenter_of(snapshot.task.world).progress == "return"
+
+
+def test_an_animation_names_the_route_of_a_grid_with_no_table():
+    from mcterm.present.animation import _standing
+
+    run = mcterm.train(Room(spaces.Discrete(6)))
+    assert _standing(Snapshot.of(run)) == "best route 3 moves"
+
+
+def test_the_smaller_of_two_prizes_in_a_table_is_a_win_too():
+    class Prizes(Corridor):
+        def outcome(self, state, action):
+            return (
+                (1.0, state + 1, 10.0 * (state == 3), state == 3) if action else (1.0, 0, 1, True)
+            )
+
+    env = Prizes()
+    env.P = [[[env.outcome(s, a)] for a in range(2)] for s in range(4)]
+    best = mcterm.open_run(env, gamma=0.1).task.referee.best
+    assert (best.mean_return, best.success) == (1, 1)

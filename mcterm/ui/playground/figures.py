@@ -59,6 +59,8 @@ def _route(snapshot: Snapshot) -> str:
         return "to be tried" if snapshot.changes else "not yet"
     if route.won:
         return count(route.moves, "move")
+    if not (route.loops or snapshot.task.world.has_goal):
+        return f"earns {figure(route.earned)}"
     return "loops" if route.loops else "dies" if snapshot.exact else "fails"
 
 
