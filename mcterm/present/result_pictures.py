@@ -128,11 +128,12 @@ def _maps(title: str, detail: str, world: TableWorld, panels: Mapping[str, Float
         image = draw_cells(axes, maze, grid, scale, 72 * inches)
         axes.set_title(heading, fontsize=10, loc="left", color=INK)
         if 72 * inches >= _ROOM_FOR_NUMBERS:
-            for row, col in np.argwhere(~np.isnan(grid) & (maze.tiles < Tile.EXIT)):
+            lettered = {text.get_position()[::-1] for text in axes.texts}
+            for row, col in np.argwhere(~np.isnan(grid)).tolist():
                 text, ink = figure(grid[row, col], 3), ink_on(image[row, col])
-                axes.text(
-                    col, row, text, ha="center", va="center", color=ink, size=min(11, 20 * inches)
-                )
+                below = 0.36 if (row, col) in lettered else 0
+                font: Any = {"color": ink, "size": min(11, (14 if below else 20) * inches)}
+                axes.text(col, row + below, text, ha="center", va="center", zorder=5, **font)
     sheet.colorbar(ScalarMappable(scale, HEAT), ax=sheet.axes, label="V", shrink=0.8)
     return sheet
 

@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import mcterm
+from mcterm.present import result_pictures
+
 pytestmark = pytest.mark.slow
 PAGE = (Path(__file__).parents[2] / "docs/textbook.md").read_text("utf-8")
 
@@ -75,3 +78,12 @@ def test_example_8_1(as_json):
     none, five, fifty = (np.array(each["curves"]["length"]["value"]) for each in results)
     # In the book, the three take about 25, 5 and 3 episodes to come near the best route.
     assert fifty[2] < 25 and five[2] > 25 > five[7] and none[15] > 25 > none[40]
+
+
+def test_the_picture_of_example_3_5_has_the_values_of_its_jumps(monkeypatch, tmp_path):
+    sheets = []
+    monkeypatch.setattr(result_pictures, "_png", lambda sheet: sheets.append(sheet) or b"")
+    mcterm.predict("jumps", episodes=10).export(tmp_path / "jumps.png")
+    texts = sheets[0].axes[1].texts
+    assert {"8.79", "5.32", "A", "B"} <= {text.get_text() for text in texts}
+    assert len({text.get_position() for text in texts}) == len(texts)
