@@ -1,5 +1,6 @@
 """How much a loss must cost, so that the optimal policy puts winning first."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,24 +11,24 @@ from mcterm.referee.optimum import optimal_policy
 from mcterm.referee.values import Discount, chain_values, winning
 from mcterm.world.table import Table
 
-MAX_PENALTY = 1e9
 
+def sufficient_penalty(
+    table: Table, is_penalised: NDArray[np.bool_], trials: Sequence[float], gamma: float
+) -> float:
+    """The first of `trials` under which the optimal policy wins within WIN_TOLERANCE of the best
+    possible rate, or else of the best rate that any of them gives. Those moves now cost the first.
 
-def sufficient_penalty(table: Table, is_penalised: NDArray[np.bool_], penalty: float) -> float:
-    """Double `penalty`, which those moves cost now, until the undiscounted optimal policy wins
-    within WIN_TOLERANCE of the best possible rate. If no penalty would do that, it stays as it is.
-
-    It grows no further, because a larger one takes more samples to learn.
+    A larger penalty takes more samples to learn, so the trials should rise.
     """
-    policy, possible, trial = None, None, penalty
-    while trial <= MAX_PENALTY:
-        stricter = replace(table, reward=table.reward - (trial - penalty) * is_penalised)
-        policy = optimal_policy(stricter, Discount(), policy)
+    policy, possible, successes = None, None, []
+    for trial in trials:
+        changed = replace(table, reward=table.reward - (trial - trials[0]) * is_penalised)
+        policy = optimal_policy(changed, Discount(gamma), policy)
         success = chain_values(winning(table.under(policy)), 1)[table.starts] @ table.start_chance
         if success >= 1 - WIN_TOLERANCE:
             return trial
         possible = best_success(table, policy) if possible is None else possible
         if success >= possible - WIN_TOLERANCE:
             return trial
-        trial *= 2
-    return penalty
+        successes.append(success)
+    return trials[int(np.argmax(np.array(successes) >= max(successes) - WIN_TOLERANCE))]

@@ -65,6 +65,15 @@ def test_the_penalty_is_no_larger_than_it_has_to_be():
     assert open_maze(maze("S.H ... ..G"), Physics(0.1), None).physics.pit_reward == -100
 
 
+@pytest.mark.parametrize("gamma", [0.9, 0.99])
+def test_a_discount_does_not_make_hiding_the_optimum(gamma):
+    for made in (maze(THIN_ICE), *(lake(seed, 5) for seed in range(10))):
+        referee = Referee(open_maze(made, Physics(2 / 3), gamma).table, Discount(gamma))
+        # FrozenLake's own rewards ask for nothing but a win, and soon.
+        plain = maze_world(made, Physics(2 / 3, 0, 1, 0), gamma).table
+        assert referee.best.success >= Referee(plain, Discount(gamma)).best.success - 0.011
+
+
 def test_a_run_of_format_1_keeps_the_penalty_that_it_had():
     pinned = format_1.settings(Source("ice", maze(THIN_ICE)), Settings(slip=2 / 3), {})
     assert pinned.pit_reward == -108
