@@ -36,7 +36,8 @@ class Legend(PaletteWidget):
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        palette, plain, width = palette_of(self.app), self.plain_style(), self.size.width
+        # A column is left at each side here, since padding would keep its colour under NO_COLOR.
+        palette, plain, width = palette_of(self.app), self.plain_style(), self.size.width - 2
         entries = [
             [Segment("  ", plain), _swatch(palette, plain, ink, text), Segment(f" {name}", plain)]
             for ink, text, name in self._shown[2]
@@ -51,8 +52,8 @@ class Legend(PaletteWidget):
             if Segment.get_line_length(lines[-1] + entry) <= width:
                 lines[-1] += entry
         line = lines[y] if y < len(lines) else []
-        margin = Segment(" " * ((width - Segment.get_line_length(line)) // 2), plain)
-        return Strip([margin, *line]).adjust_cell_length(width, plain)
+        margin = Segment(" " * (1 + (width - Segment.get_line_length(line)) // 2), plain)
+        return Strip([margin, *line]).adjust_cell_length(self.size.width, plain)
 
     def _ramp(self, palette: Palette, room: int) -> list[Segment]:
         (low, high), label, _, names = self._shown
