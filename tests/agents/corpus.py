@@ -114,6 +114,11 @@ def acting(text):
     return {"    def act(self, s):\n": f"    def act(self, s):\n{body}\n"}
 
 
+def with_traces(mark, fade="0 if terminated else self.gamma * 0.8"):
+    update = f"self.q += 0.1 * ({TARGET} - self.q[s][a]) * self.n"
+    return sarsa({TD_UPDATE: f"{mark}; {update}; self.n *= {fade}"})
+
+
 def softmax(temperature):
     return acting(f"""
         p = np.exp((self.q[s] - self.q[s].max()) / {temperature})
@@ -333,6 +338,8 @@ RIGHT = {
         "plain": mc(EVERY),
         "lists of returns": mc(EVERY, LISTS_OF_RETURNS),
         "forward pass": methods(FORWARD_PASS, {"(s, a) in seen": "False"}),
+        "epsilon falls over a million episodes": mc(EVERY, falling_epsilon("1 - self.k / 1e6")),
+        "random for a long time": mc(EVERY, falling_epsilon("1 if self.k < 50_000 else 0.1")),
     },
     "first-visit Monte Carlo, constant alpha": {
         **{size: mc(alpha(size)) for size in ("0.001", "0.05", "0.5", "0.9")},
@@ -349,6 +356,8 @@ RIGHT = {
         "forwards": methods(FORWARD_PASS, {"(s, a) in seen": "False"}, alpha(0.2)),
     },
     "first-visit Monte Carlo, decaying alpha": {
+        "by episode and by count": mc(alpha("0.5 * 0.999**self.k / self.n[s][a] ** 0.6")),
+        "the larger of two": mc(alpha("max(1 / self.n[s][a], 0.5 / (1 + self.k / 10))")),
         "a power of the count": mc(alpha("self.n[s][a] ** -0.7")),
         "with a floor": mc(alpha("max(0.05, 1 / self.n[s][a])")),
         "with a low floor": mc(alpha("max(0.05, 1 / self.n[s][a])"), table("np.ones((states, actions))")),
@@ -386,6 +395,14 @@ RIGHT = {
         "after the episode": methods(AFTERWARDS, {"].max()": "][episode[t + 1][1]]"}),
     },
     "Expected SARSA": {"plain": td(EXPECTED), "epsilon falls": td(EXPECTED, TD_FALLING_EPSILON)},
+    "Q-learning, decaying alpha": {
+        "by move and by count": td({COUNT: f"{COUNT}; {EPISODE}", "0.1 *": "0.99**self.k / self.n[s][a] ** 0.5 *"}),
+    },
+    "SARSA(lambda 0.8), constant alpha 0.1": {
+        "accumulating": with_traces(COUNT),
+        "replacing": with_traces("self.n[s][a] = 1"),
+        "one in each state": with_traces("self.n[s] = 0; self.n[s][a] = 1"),
+    },
     "3-step SARSA": {"plain": THREE_STEP},
     "a variant of Q-learning": {"Dyna-Q": DYNA, "double": DOUBLE},
 }
@@ -418,6 +435,7 @@ WRONG = {
         "on the reward": mc({RETURN: "G += self.gamma * r"}),
         "counted from 1": methods(FORWARD_PASS, {"gamma**k": "gamma ** (k + 1)"}),
         "Q-learning": td({TARGET: "self.gamma * (r + later)"}),
+        "alpha by episode and by count": mc(MISPLACED, alpha("0.99**self.k / self.n[s][a] ** 0.6")),
     },
     "wrong-gamma-power": {
         "from the beginning": mc({RETURN: "G += self.gamma**t * r"}),
@@ -444,6 +462,7 @@ WRONG = {
         "late, constant alpha": methods(FORWARD_PASS, {"episode[t:]": "episode[t + 1 :]"}, alpha(0.1)),
         "early": mc({RETURN: "G = episode[t - 1][2] + self.gamma * G"}),
     },
+    "return-added-twice": {"plain": mc({RETURN: "G += r + self.gamma * G"})},
     "skipped-rewards": {"plain": mc({RETURN: f"G = r + self.gamma * G if {FIRST} else G"})},
     "return-not-reset": {
         "plain": mc({"G = 0.0": "G = getattr(self, 'G', 0.0)", RETURN: f"self.G = {RETURN}"}),
@@ -540,7 +559,7 @@ WRONG = {
     "terminated-inverted": {"plain": td({"if terminated": "if not terminated"})},
     "overwrites-at-end": {"plain": td({"0.1 *": "(1 if terminated else 0.1) *"})},
     "wrong-next-state": {"plain": td({"q[s2]": "q[s]"})},
-    "wrong-next-value": {"min": td({MAX: "self.q[s2].min()"}), "same action": td({MAX: "self.q[s2][a]"})},
+    "wrong-next-value": {"min": td({MAX: "self.q[s2].min()"}), "same action": td({MAX: "self.q[s2][a]"}), "whole table": td({MAX: "self.q.max()"})},
     "mean-next-value": {"plain": td({MAX: "self.q[s2].mean()"})},
     "argmax-for-max": {"plain": td({MAX: "self.q[s2].argmax()"})},
     "next-action-not-taken": {"plain": td({MAX: "self.q[s2][self.act(s2)]"})},
@@ -549,6 +568,7 @@ WRONG = {
     "missing-gamma forward-returns": {"plain": mc(FORWARDS, {RETURN: "G += r"})},
     "argmax-ties never-explores": {"plain": mc(ARGMAX, GREEDY)},
     "wrong-update": {
+        "traces not reset": with_traces(COUNT, fade="self.gamma * 0.8"),
         "clips rewards": mc({RETURN: "G = np.clip(r, -5, 5.5) + self.gamma * G"}),
         "ends on a positive reward": td({"if terminated": "if r > 0"}),
         "the median": mc(LISTS_OF_RETURNS, {"np.mean": "np.median"}),

@@ -4,6 +4,7 @@ A suspicion from calls of `act` alone is confirmed in whole episodes, because so
 explore by their counts of visits, or choose again only when they learn.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -20,6 +21,8 @@ GREEDY_SHARE = 0.5
 OPTIMISTIC = 1.0  # first values this high make even a greedy agent explore
 # Episodes to wait, in all, for an ε that begins at 1 to fall.
 WAITS = (1500, 6000, 24_000)
+# One that is still wholly random then is given this many, unless the wait so far has been long.
+LAST_WAIT, QUICK_SECONDS = 200_000, 3.0
 
 Counts = NDArray[np.int64]
 
@@ -81,7 +84,8 @@ def _seen(trial: Trial, state: int, counts: Counts) -> str:
 def _grown_greedy(subject: Subject) -> tuple[Trial, Fault | None]:
     """Train an agent until it mostly takes the best action, if it ever does."""
     trial, taught, shares = subject.trial(), 0, list[float]()
-    for scale, episodes in zip((1, 3, 10), WAITS, strict=True):
+    began = time.process_time()
+    for scale, episodes in zip((1, 3, 10, 10), (*WAITS, LAST_WAIT), strict=True):
         for state, rewards in enumerate(RANKED):
             times = (episodes - taught) // (len(RANKED) * ACTIONS)
             _teach(trial, state, [scale * reward for reward in rewards], times)
@@ -94,9 +98,11 @@ def _grown_greedy(subject: Subject) -> tuple[Trial, Fault | None]:
         shares.append(float(np.mean(best)))
         if min(best) < 0.12:  # well below what chance would give
             break
-    else:
-        if shares[-1] > shares[-2] + 0.025 and min(best) > 0.25:
-            return trial, None  # ε is falling, but slowly
+        if episodes >= WAITS[-1]:
+            if shares[-1] > shares[-2] + 0.025 and min(best) > 0.25:
+                return trial, None  # ε is falling, but slowly
+            if shares[-1] > 0.3 or time.process_time() - began > QUICK_SECONDS:
+                break
     state = int(np.argmin(best))
     if counts[state].argmax() == q[state].argmin() and counts[state].max() > calls / 2:
         title, advice = "it prefers the worst action", "Take the highest value, not the lowest."

@@ -142,9 +142,14 @@ MONTE_CARLO = [
             lambda rewards, gamma: [
                 reward + gamma * sum(rewards[t + 1 :]) for t, reward in enumerate(rewards)
             ],
-            lambda rewards, gamma: returns(rewards, 1 + gamma),
             lambda rewards, gamma: returns(rewards, 1 - gamma),
         ),
+    ),
+    Bug(
+        "return-added-twice",
+        "The later return is added twice, as in G += reward + gamma * G",
+        f"Use = and not +=. {BACKWARDS}",
+        _returns(lambda rewards, gamma: returns(rewards, 1 + gamma)),
     ),
     OWN_GAMMA,
     Bug(
@@ -354,6 +359,7 @@ TEMPORAL_DIFFERENCE = [
             {"ahead": lambda ahead: ahead.row[ahead.own_action]},
             {"ahead": lambda ahead: max(0.0, *ahead.row)},
             {"ahead": lambda ahead: sum(ahead.row)},
+            {"ahead": lambda ahead: max(map(max, ahead.table))},
         ],
     ),
     Bug(

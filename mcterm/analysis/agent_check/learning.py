@@ -11,11 +11,14 @@ from mcterm.analysis.agent_check.report import Example, Fault, Report
 from mcterm.analysis.agent_check.rules import (
     Mismatch,
     Rule,
+    accumulating,
     best_ahead,
     best_so_far,
     every_visit,
     first_visit,
     mismatches,
+    replacing,
+    replacing_in_state,
     taken_ahead,
     worst_ahead,
 )
@@ -36,7 +39,10 @@ class Guess(NamedTuple):
 
     def rule(self, without: Bug | None = None) -> Rule:
         forms = [form for bug, form in self.flaws if bug is not without]
-        return replace(self.right, **{name: part for form in forms for name, part in form.items()})
+        parts = {name: part for form in forms for name, part in form.items()}
+        if "step_size" in parts:
+            parts["second_clock"] = ""
+        return replace(self.right, **parts)
 
 
 def check_learning(subject: Subject) -> Report:
@@ -58,7 +64,7 @@ def check_learning(subject: Subject) -> Report:
             for bug, _ in guess.flaws
         ]
         return Report(None, faults)
-    if guess and not (guess.right.ahead and guess.right.lookahead == 1 and subject.chooses):
+    if guess and not (guess.right.is_one_step and subject.chooses):
         return Report(guess.right.name, [])
     if guess and (report := other_rules.tell_bootstraps_apart(subject, guess.right)):
         return report
@@ -71,18 +77,18 @@ def check_learning(subject: Subject) -> Report:
 def _right_rules(subject: Subject, steps: StepSizes) -> tuple[list[Rule], list[Rule]]:
     """Those that give exact values, and those that give only bounds."""
     monte_carlo = [
-        Rule(f"{name} Monte Carlo, {step}", size, clock, backwards=backwards, visits=visits)
-        for step, size, clock in steps.schedules(monte_carlo=True)
+        schedule.rule(f"{name} Monte Carlo", backwards=backwards, visits=visits)
+        for schedule in steps.schedules(monte_carlo=True)
         for name, visits in (("first-visit", first_visit), ("every-visit", every_visit))
         for backwards in (True, False)
     ]
     bootstrapping = [
-        Rule(f"{name}, {step}", size, clock, backwards=backwards, ahead=ahead)
-        for step, size, clock in steps.schedules(monte_carlo=False)
+        schedule.rule(name, backwards=backwards, ahead=ahead)
+        for schedule in steps.schedules(monte_carlo=False)
         for name, ahead in (("Q-learning", best_ahead), ("SARSA", taken_ahead))
         for backwards in ((False,) if subject.chooses else (False, True))
         # Backwards and with α 1, SARSA is only a way of keeping the latest return.
-        if not (backwards and ahead is taken_ahead and size(2) == 1)
+        if not (backwards and ahead is taken_ahead and schedule.name == "constant alpha 1")
     ]
     exact = bootstrapping if subject.chooses else monte_carlo + bootstrapping
     exact = [replace(rule, first_q=steps.first_q) for rule in exact]
@@ -91,16 +97,23 @@ def _right_rules(subject: Subject, steps: StepSizes) -> tuple[list[Rule], list[R
 
 
 def _rare_rules(steps: StepSizes) -> list[Rule]:
+    schedules, decay = steps.schedules(monte_carlo=False), steps.trace_decay
+    sarsa: dict[str, Any] = {"ahead": taken_ahead, "first_q": steps.first_q}
     return [
         *(
             Rule("best-return Monte Carlo", fold=best_so_far, visits=visits)
             for visits in (first_visit, every_visit)
         ),
         *(
-            Rule(f"{n}-step SARSA, {step}", size, clock, ahead=taken_ahead, lookahead=n, first_q=q)
-            for step, size, clock in steps.schedules(monte_carlo=False)
+            schedule.rule(f"{n}-step SARSA", lookahead=n, **sarsa)
+            for schedule in schedules
             for n in range(2, 11)
-            for q in [steps.first_q]
+        ),
+        *(
+            schedule.rule(f"SARSA(lambda {decay:.3g})", trace=trace, trace_decay=decay, **sarsa)
+            for schedule in schedules
+            for trace in (accumulating, replacing, replacing_in_state)
+            if schedule.name.startswith("constant") and 1e-3 < decay < 1.0002
         ),
     ]
 

@@ -14,6 +14,7 @@ from mcterm.analysis.agent_check.subject import Transcript, Values
 
 Rewards = Sequence[float]
 Pair = tuple[int, int]
+Traces = dict[Pair, float]
 
 
 def returns(rewards: Rewards, gamma: float) -> list[float]:
@@ -44,6 +45,7 @@ class Ahead(NamedTuple):
     action: int  # taken there
     own_row: list[float]  # Q in the state that the move left
     own_action: int
+    table: Values
 
 
 def best_ahead(ahead: Ahead) -> float:
@@ -76,6 +78,18 @@ def best_so_far(update: Update) -> float:
     return update.target if update.number == 1 else max(update.old, update.target)
 
 
+def accumulating(traces: Traces, pair: Pair) -> Traces:
+    return traces | {pair: traces.get(pair, 0.0) + 1}
+
+
+def replacing(traces: Traces, pair: Pair) -> Traces:
+    return traces | {pair: 1.0}
+
+
+def replacing_in_state(traces: Traces, pair: Pair) -> Traces:
+    return {other: trace for other, trace in traces.items() if other[0] != pair[0]} | {pair: 1.0}
+
+
 def one_over(count: int) -> float:
     return 1 / count
 
@@ -83,8 +97,9 @@ def one_over(count: int) -> float:
 @dataclass(frozen=True)
 class Rule:
     name: str
-    step_size: Callable[[int], float] = one_over
+    step_size: Callable[..., float] = one_over
     clock: str = "pair"  # what the step size's argument counts; see `Replay._count`
+    second_clock: str = ""  # what its second argument counts, if it has one
     fold: Callable[[Update], float] = towards_target
     sums_by: str = ""  # if set, Q is a sum of returns that share this clock, times the step size
     backwards: bool = False
@@ -100,9 +115,15 @@ class Rule:
     ahead: Callable[[Ahead], float] | None = None
     lowest_ahead: Callable[[Ahead], float] | None = None  # if set, anything between will do
     lookahead: int = 1
+    trace_decay: float = 0.0  # λ
+    trace: Callable[[Traces, Pair], Traces] | None = None  # marks the pair just visited
     target: Callable[[float, float, float], float] = lambda r, gamma, later: r + gamma * later
     plain_at_end: bool = False  # whether the last move's target is its reward, whatever `target` is
     at_end: str = "stop"  # or bootstrap, invert, overwrite or nothing
+
+    @property
+    def is_one_step(self) -> bool:
+        return self.ahead is not None and self.lookahead == 1 and self.trace is None
 
 
 class Mismatch(NamedTuple):
@@ -127,6 +148,8 @@ class Replay:
     def learn(self, before: Values, played: Episode, end: int) -> dict[Pair, float]:
         """The values that change. NaN stands for one that rests on a value that is not known."""
         rule, changed = self.rule, dict[Pair, float]()
+        if rule.trace:
+            return self._learn_with_traces(before, played, end)
         episode = [*self._earlier, *played] if rule.keeps == "moves" else played
         self._episodes += 1
         counted = rule.visits(episode)
@@ -142,8 +165,9 @@ class Replay:
                 continue
             target = self._bootstrapped(q, episode, t, end) if self._ahead else targets[t]
             old = changed.get((state, action), before[state][action])
-            count = self._count(state, action, t, len(episode))
-            alpha = rule.step_size(count)
+            clocks = filter(None, (rule.clock, rule.second_clock))
+            count, *age = (self._count(each, state, action, t, len(episode)) for each in clocks)
+            alpha = rule.step_size(count, *age)
             if rule.at_end == "overwrite" and t == len(episode) - 1:
                 alpha = 1.0
             if rule.sums_by:
@@ -158,6 +182,18 @@ class Replay:
             if self._ahead:
                 q[state][action] = new
         self._earlier += played
+        return changed
+
+    def _learn_with_traces(self, before: Values, episode: Episode, end: int) -> dict[Pair, float]:
+        rule, changed, traces = self.rule, dict[Pair, float](), Traces()
+        assert rule.trace is not None
+        q = [[rule.first_q if math.isnan(value) else value for value in row] for row in before]
+        for t, (state, action, _) in enumerate(episode):
+            step = rule.step_size(1) * (self._bootstrapped(q, episode, t, end) - q[state][action])
+            traces = rule.trace(traces, (state, action))
+            for (row, column), trace in traces.items():
+                q[row][column] = changed[row, column] = q[row][column] + step * trace
+                traces[row, column] *= self._gamma * rule.trace_decay
         return changed
 
     def _returns(self, episode: Episode, counted: list[bool]) -> list[float]:
@@ -189,14 +225,14 @@ class Replay:
         elif math.isnan(sum(row)):
             later = math.nan
         else:
-            later = self._ahead(Ahead(row, next_action, q[state], action))
+            later = self._ahead(Ahead(row, next_action, q[state], action, q))
         for _, _, reward in reversed(episode[t:horizon]):
             later = rule.target(reward, self._gamma, later)
         return later
 
-    def _count(self, state: int, action: int, t: int, length: int) -> int:
+    def _count(self, clock: str, state: int, action: int, t: int, length: int) -> int:
         moves = len(self._earlier)
-        match self.rule.clock:
+        match clock:
             case "episode":
                 return self._episodes
             case "move":
@@ -207,7 +243,7 @@ class Replay:
                 return moves + length
             case "visit":
                 return self._counts["visit", state, action]
-        key = self._key(self.rule.clock, state, action)
+        key = self._key(clock, state, action)
         self._counts[key] += 1
         return self._counts[key]
 

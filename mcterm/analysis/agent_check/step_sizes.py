@@ -2,23 +2,29 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mcterm.analysis.agent_check.report import Episode
-from mcterm.analysis.agent_check.rules import one_over
+from mcterm.analysis.agent_check.rules import Rule, one_over
 from mcterm.analysis.agent_check.subject import Script, Subject
 
 # The same pair, often enough to overflow a count of 8 bits. No other script has as many moves.
 REPEATED = Script(1, [[(0, 0, 64.0 * (-1) ** n)] for n in range(300)])
-CLOCKS = ("pair", "episode", "update", "move", "moves before", "moves after", "state", "visit")
+AGES = ("episode", "update", "move", "moves before", "moves after")
+CLOCKS = ("pair", *AGES, "state", "visit")
 
 
 class Schedule(NamedTuple):
     name: str
-    step_size: Callable[[int], float]
+    step_size: Callable[..., float]
     clock: str = "pair"
+    second_clock: str = ""
+
+    def rule(self, method: str, **parts: Any) -> Rule:
+        name = f"{method}, {self.name}"
+        return Rule(name, self.step_size, self.clock, self.second_clock, **parts)
 
 
 class StepSizes(NamedTuple):
@@ -26,6 +32,8 @@ class StepSizes(NamedTuple):
     first_q: float  # NaN if it is random or cannot be told
     constants: list[float]
     falling: list[float]  # for each update; empty unless they fall
+    by_count_and_age: Callable[[int, int], float] | None  # if they fall with both
+    trace_decay: float  # the share of a step that reaches the move before
 
     def schedules(self, monte_carlo: bool) -> list[Schedule]:
         """The right ways to step that might be this agent's."""
@@ -38,6 +46,8 @@ class StepSizes(NamedTuple):
         ]
         if self.falling and not (monte_carlo and self._is_a_miscount()):
             found += [Schedule("decaying alpha", self._measured, clock) for clock in CLOCKS]
+        if both := self.by_count_and_age:
+            found += [Schedule("decaying alpha", both, "pair", age) for age in AGES]
         return found
 
     def _measured(self, count: int) -> float:
@@ -98,9 +108,37 @@ def measure(subject: Subject) -> StepSizes:
             math.isclose(alpha, c, rel_tol=1e-4) for c in constants
         ):
             constants.append(1.0 if alpha > 0.9998 else alpha)
+    falling = alphas if falls and alphas[-1] < alphas[0] * 0.9999 else []
     return StepSizes(
         first=constants[0] if constants else 0.0,
         first_q=first_q,
         constants=constants,
-        falling=alphas if falls and alphas[-1] < alphas[0] * 0.9999 else [],
+        falling=falling,
+        by_count_and_age=_by_count_and_age(subject, falling) if falling else None,
+        trace_decay=slopes[2] / slopes[0] if slopes[0] else 0.0,
     )
+
+
+def _by_count_and_age(subject: Subject, falling: list[float]) -> Callable[[int, int], float] | None:
+    """α for a pair's `count`th update in an agent's `age`th episode, if it depends on both."""
+
+    @cache
+    def measured(count: int, age: int) -> float:
+        if count > age:
+            return math.nan  # episodes of one move cannot show it
+        if count == age <= len(falling):
+            return falling[count - 1]
+        earlier = [[(1, 0, 0.0)]] * (age - count) + [[(0, 0, 0.0)]] * (count - 1)
+        high, low = (
+            subject.transcript(Script(1, [*earlier, [(0, 0, reward)]])).values[-1][0][0]
+            for reward in (64, -64)
+        )
+        return (high - low) / 128
+
+    def depends_on_more_than(choose: Callable[[int, int], int]) -> bool:
+        return any(
+            not math.isclose(measured(*point), falling[choose(*point) - 1], rel_tol=2e-4)
+            for point in ((1, 8), (5, 40), (30, 80))
+        )
+
+    return measured if depends_on_more_than(min) and depends_on_more_than(max) else None
