@@ -157,13 +157,19 @@ class Snapshot:
         """Bounds for a layer's colours.
 
         The default methods home in on the exact values, whose range is a scale that never moves.
+        It is not used while most values lie so far below it that they would all look alike.
         """
         if name == "policy":
             return 0.0, self.q.shape[1] - 1.0
-        if name == "value" and self.optimum and self.task.settings.update in ("best", "rounds"):
-            return self.optimum.value_range
         values = self.by_state(name).ravel()
-        return steady_scale(values[:: len(values) // 8192 // 2 * 2 + 1], previous)
+        values = values[:: len(values) // 8192 // 2 * 2 + 1]
+        if name == "value" and self.optimum and self.task.settings.update in ("best", "rounds"):
+            low, high = exact = self.optimum.value_range
+            # The margin keeps it from changing back and forth.
+            floor = low - (high - low) * (0.5 if previous == exact else 0.1)
+            if 2 * np.count_nonzero(values < floor) <= np.count_nonzero(np.isfinite(values)):
+                return exact
+        return steady_scale(values, previous)
 
     @cached_property
     def route_cells(self) -> NDArray[np.int32]:
