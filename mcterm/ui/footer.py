@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 # These keep their place at the right-hand end.
 _LAST = ("question_mark", "q")
+_TEXTUALS = ("ctrl+q", "ctrl+p")
 _GAP, _WIDEST_GAP = 2, 4
 
 
@@ -58,7 +59,7 @@ class KeyBar(Widget):
         ranked: dict[str, tuple[int, Hint]] = {}
         for node, binding, enabled, _ in self.screen.active_bindings.values():
             name = self._names.get(binding.action, binding.description)
-            is_ours = binding.tooltip and not binding.system and binding.key != "ctrl+q"
+            is_ours = binding.tooltip and not binding.system and binding.key not in _TEXTUALS
             if name and (binding.show or is_ours or binding.action in self._names):
                 rank = 1 if binding.show else 2 if node is self.screen else 3
                 hint = Hint(binding.key, self.app.get_key_display(binding), name, enabled)

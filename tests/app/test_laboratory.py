@@ -197,3 +197,16 @@ async def test_tune_leaves_the_maze_and_the_figures_in_view():
         await user.press("t")
         await user.waits_for("The recipe that")
         assert all(text in user.sees for text in ("optimal route", "★", "epsilon", "slip"))
+
+
+async def test_a_small_window_shows_whole_mazes_in_a_race_and_then_the_chart():
+    async with opened("contest") as user:
+        await user.press("v enter")
+        await user.waits_for("c Chart")
+        views = list(user.app.screen.query("MazeView"))
+        await user.waits_until(lambda: all(v.cell_layout.fits(*v.size) for v in views))
+        assert len(views) == 2 and not any(view.overview for view in views)
+        await user.press("f")
+        await user.waits_for("━ auto ━ Q-learning")
+        await user.press("c")
+        await user.waits_for("c Chart")

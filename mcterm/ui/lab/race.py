@@ -72,9 +72,7 @@ wins. A planner makes no steps, so each Q-value that it works out counts as one.
 colour for each: bright for its greedy policy, and faint for its episodes. Your own run waits."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,v", "dismiss", "Back", tooltip="To the playground"),
-        Binding(
-            "c", "chart", "Mazes", tooltip="Hide the chart to see more of the mazes, or show it"
-        ),
+        Binding("c", "chart", "Mazes", tooltip="Show the chart, or give its room to the mazes"),
         Binding("r", "again", "Again", tooltip="Race again, with the next seed"),
         *HELP_AND_QUIT,
     ]
@@ -89,10 +87,11 @@ colour for each: bright for its greedy policy, and faint for its episodes. Your 
         ]
         self._curve, self._status, self._keys = LearningCurve(), Lines(id="verdict"), KeyBar()
         self._is_over = False
-        if presenter_of(start.task.world).view == "charts":
-            self.add_class("-no-picture")
-            for lane in self._lanes:
-                lane.stage.display = False
+        self._has_picture = presenter_of(start.task.world).view != "charts"
+        # With too little room for both, the mazes show the race and the chart shows its result.
+        self._is_cramped = False
+        self._wants_chart: bool | None = None  # None until the user chooses
+        self._lay_out(has_result=False)
 
     def compose(self) -> ComposeResult:
         yield from (Horizontal(*self._lanes), self._curve, self._status, self._keys)
@@ -110,12 +109,29 @@ colour for each: bright for its greedy policy, and faint for its episodes. Your 
         for run in self.session.runs:
             run.learner.release()
 
+    def on_resize(self) -> None:
+        self._is_cramped = False
+        self._lay_out(has_result=False)
+
+    def _lay_out(self, has_result: bool) -> None:
+        shows_chart = self._wants_chart
+        if shows_chart is None:
+            shows_chart = has_result or not self._is_cramped
+        shows_mazes = self._has_picture and not (shows_chart and self._is_cramped)
+        self._curve.display = shows_chart or not shows_mazes
+        self.set_class(not shows_mazes, "-no-picture")
+        for lane in self._lanes:
+            lane.stage.display = shows_mazes
+
     def draw(self, views: tuple[View, ...]) -> None:
         words: Part = ""
         if views:
             snapshots = [view.snapshot for view in views]
             verdict = racing.verdict(snapshots, self._names)
             has_referee = snapshots[0].task.exact is not None
+            maze_view = self._lanes[0].stage.maze_view
+            self._is_cramped |= maze_view is not None and maze_view.is_too_small
+            self._lay_out(verdict.is_final)
             for index, (lane, view) in enumerate(zip(self._lanes, views, strict=True)):
                 lane.show(view, has_referee and verdict.winner == index)
             self._curve.show(*snapshots, names=[printable(name) for name in self._names])
@@ -132,11 +148,12 @@ colour for each: bright for its greedy policy, and faint for its episodes. Your 
             self._status.set(words, "\n", state, steps, *pace)
         chart = "Mazes" if self._curve.display else "Chart"
         self._keys.rename(
-            self.key_names() | {"step": "", "chart": "" if self.has_class("-no-picture") else chart}
+            self.key_names() | {"step": "", "chart": chart if self._has_picture else ""}
         )
 
     def action_chart(self) -> None:
-        self._curve.display = self.has_class("-no-picture") or not self._curve.display
+        self._wants_chart = not self._curve.display
+        self._lay_out(has_result=False)
         self.call_after_refresh(self.redraw)
 
     def action_again(self) -> None:

@@ -84,7 +84,9 @@ class TuningPanel(ModalScreen[None]):
                 label, value = f" {dashed(name)} ", getattr(settings, name)
                 room, used = width - len(label), spelled(in_use[name])
                 text = spelled(value)
-                if text != used:
+                if name == "agent" and value is None:
+                    text = "built in"
+                elif text != used:
                     text = f"{text}: {used}" if len(text) + len(used) + 2 <= room else used
                 text = text if len(text) <= 16 else f"…{text[-15:]}"
                 if len(text) > room:

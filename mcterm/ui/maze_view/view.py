@@ -119,6 +119,11 @@ class MazeView(PaletteWidget, can_focus=True):
         return self._window is not None and self._window.layout.overview
 
     @property
+    def is_too_small(self) -> bool:
+        """Whether there is no zoom at which the view shows every cell."""
+        return bool(self._levels) and self._levels[0].overview
+
+    @property
     def cell_layout(self) -> Layout | None:
         """How large the cells are drawn now."""
         return self._window.layout if self._window else None

@@ -197,7 +197,7 @@ class Playground(LiveScreen):
         )
 
     def _hint(self) -> list[Part]:
-        if not self.session.views:
+        if not self.session.views or self.session.failure:
             return []
         if self.inspecting:
             return status.keyed(
