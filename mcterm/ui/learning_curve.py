@@ -198,18 +198,23 @@ class _Chart:
             self._labels[row] = "lost", style
 
     def _name(self, marks: list[tuple[float, str, str]]) -> None:
-        """The latest edit is named first, then the latest marks for which there is still room."""
+        """The latest edit is named first, then the latest marks for which there is still room.
+
+        A name touches no other name, and only that edit's may cover a line.
+        """
         latest_edit = [mark for mark in marks if mark[1] == "edit"][-1:]
+        lines = {self._column(steps) for steps, _, _ in marks}
         taken: set[int] = set()
-        for steps, name, style in latest_edit + sorted({*marks} - {*latest_edit}, reverse=True):
+        for mark in latest_edit + sorted({*marks} - {*latest_edit}, reverse=True):
+            steps, name, style = mark
             after, before = self._column(steps) + 1, self._column(steps) - len(name)
-            for left in (before, after) if name == "edit" else (after, before):
-                span = range(left, left + len(name))
-                if 0 <= left <= self._columns - len(name) and taken.isdisjoint(span):
-                    taken.update(span)
-                    for column, char in zip(span, name, strict=True):
-                        self._put(self._far_row, column, char, style)
-                    break
+            lefts = (before, after) if name == "edit" else (after, before)
+            spans = [range(x, x + len(name)) for x in lefts if 0 <= x <= self._columns - len(name)]
+            free = [span for span in spans if taken.isdisjoint(span) and lines.isdisjoint(span)]
+            if places := free or (spans if mark in latest_edit else []):
+                taken.update(range(places[0].start - 1, places[0].stop + 1))
+                for column, char in zip(places[0], name, strict=True):
+                    self._put(self._far_row, column, char, style)
 
 
 def _stairs(steps: Floats, moves: Floats) -> tuple[Floats, Floats]:

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -81,6 +83,16 @@ async def test_the_chart_names_the_optimum_the_solving_and_an_edit():
     chart = await drawn(Snapshot.of(run), size=(44, 12))
     for word in ("Moves to the goal", "14", "solved", "edit", "greedy"):
         assert word in chart, chart
+
+
+@pytest.mark.parametrize("width", [26, 30, 36, 44])
+async def test_the_names_of_marks_stay_apart(width):
+    run = mcterm.train("dyna")
+    for reward in (-2, -3, -1):
+        run.retune({"step_reward": reward})
+        run.train(steps=200)
+    top = (await drawn(Snapshot.of(run), size=(width, 12))).split("\n")[1]
+    assert {"edit"} <= set(re.findall("[a-z]{2,}", top)) <= {"edit", "solved"}
 
 
 @pytest.mark.parametrize("size", [(11, 2), (12, 4), (26, 5), (26, 11), (150, 40)])
