@@ -63,6 +63,11 @@ class Session:
         self._timed = (time.monotonic(), 0.0)
         self._stirred_at = time.monotonic()  # by the user, or by a policy that is not optimal
 
+    @property
+    def news(self) -> tuple[str, str]:
+        """A word for the state of a trainer in another process, and a sentence. Here, none."""
+        return "", ""
+
     def start(self) -> Future[None]:
         """The future ends after `stop`, or with the McTermError that kept the runs from opening."""
         self.has_started = True

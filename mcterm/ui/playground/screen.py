@@ -116,7 +116,7 @@ class Playground(LiveScreen):
             *super().watched(),
             replay and (replay.evaluation, len(replay.states)),
             document and (document.warning, document.dirty),
-            getattr(self.session, "news", None),
+            self.session.news,
             self.workspace.refusal,
             self.side.is_introducing,
         )
@@ -185,7 +185,7 @@ class Playground(LiveScreen):
         if self.mode:
             self._status.set(*self.mode.status())
             return
-        word, news = getattr(session, "news", ("", ""))
+        word, news = session.news
         state = (word, "bold $text-primary") if word and not session.paused else self.state()[0]
         below = [(news, "$text-warning")] if news else status.trouble(self.workspace)
         self._status.set(
