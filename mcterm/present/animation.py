@@ -21,7 +21,7 @@ from mcterm.run.snapshot import Snapshot
 from mcterm.words import brief, count, figure
 from mcterm.world.maps import States
 
-SCENES = 12
+SCENES = 16
 _DPI, _WIDTH, _CURVE_HEIGHT = 90, 7, 1.5
 _FRAME_MS, _STILL_MS, _LAST_MS = 60, 450, 2500
 # The first walk and the last are the story's two ends, and get more frames than the rest.
@@ -68,12 +68,14 @@ def animation(run: Run) -> bytes:
 
 def _moments(final: Snapshot) -> list[int]:
     """The steps at which to look in: the beginning, and then those where learning happened."""
-    rows = final.history[final.history["steps"] <= (final.solved_at or np.inf)]
+    rows = final.history
     earned = np.nan_to_num(rows["greedy_return"], nan=-1e300, neginf=-1e300)
     gains = np.diff(np.maximum.accumulate(earned), prepend=earned[:1]) > 0
     news = np.diff(rows["coverage"], prepend=0).clip(0)
-    # A better policy and newly tried moves count alike, and the passing of time a little.
-    interest = sum(part / (part.sum() or 1) for part in (gains, news)) + 0.5 / max(1, len(rows))
+    closer = -np.diff(np.nan_to_num(rows["error"]), prepend=0).clip(max=0)
+    is_unsolved = rows["steps"] <= (final.solved_at or np.inf)
+    # A better policy, newly tried moves and truer values count alike, and so does the search.
+    interest = sum(part / (part.sum() or 1) for part in (gains, news, closer, is_unsolved))
     so_far = np.cumsum(interest)
     if not len(so_far):
         return [0]

@@ -242,7 +242,7 @@ class Run:
 
     def settled_by(self, solved_at: int) -> int:
         """The step by which values off the route have mostly followed a policy solved then."""
-        return max(2 * solved_at, 200 * self.learner.states)
+        return max(2 * solved_at, 1000 * self.learner.states)
 
     @property
     def step_allowance(self) -> int:
@@ -253,7 +253,7 @@ class Run:
         if self.learner.most_steps < NEVER:
             return self.learner.most_steps
         settings = self.task.settings
-        millions = max(5000 if settings.update == "rounds" else 500, table.states)
+        millions = max(10_000 if settings.update == "rounds" else 500, table.states)
         # This method needs about states × the route's length, which a cap would cut short.
         is_uncapped = settings.update == "best" and settings.starts in GUIDED_STARTS
         return (millions if is_uncapped else min(millions, 30_000)) * 10**6
