@@ -91,7 +91,7 @@ async def test_the_names_of_marks_stay_apart(width):
     for reward in (-2, -3, -1):
         run.retune({"step_reward": reward})
         run.train(steps=200)
-    top = (await drawn(Snapshot.of(run), size=(width, 12))).split("\n")[1]
+    top = (await drawn(Snapshot.of(run), size=(width, 12))).split("\n")[1][6:]
     assert {"edit"} <= set(re.findall("[a-z]{2,}", top)) <= {"edit", "solved"}
 
 
