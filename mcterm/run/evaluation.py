@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from mcterm.learn.learner import Learner
 from mcterm.learn.sampling import Samples, sample
+from mcterm.maze.tiles import Ending
 from mcterm.referee.marking import TOLERANCE, WIN_TOLERANCE, Showing
 from mcterm.referee.routes import Route
 from mcterm.referee.values import Policy, best_within, winning
 from mcterm.run.statistics import Estimate, mean_of, share_of
 from mcterm.run.task import ExactTask, Task
 from mcterm.words import count, figure
-from mcterm.world.model import Ending
 from mcterm.world.table import Floats
 
 if TYPE_CHECKING:  # which would load Gymnasium

@@ -36,7 +36,8 @@ def settings(source: Source, chosen: Settings, sizes: Mapping[str, int]) -> Sett
                 meant |= {"epsilon": 0.5, "epsilon_schedule": "exponential"}
     if source.maze and chosen.slip and chosen.pit_reward is None:
         from mcterm.run.maze_rules import open_maze
-        from mcterm.world.maze_world import Physics, maze_world
+        from mcterm.world.maze_world import maze_world
+        from mcterm.world.rewards import Physics
 
         # The default pit has since come to cost more on some ice.
         physics = Physics.of(asdict(chosen))

@@ -13,7 +13,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from mcterm.world.model import Ending, TableWorld
+from mcterm.maze.tiles import Ending
+from mcterm.world.model import TableWorld
 from mcterm.world.table import Table
 
 STICK, HIT = range(2)

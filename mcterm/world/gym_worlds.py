@@ -9,13 +9,14 @@ from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv
 from numpy.typing import NDArray
 
 from mcterm.maze.model import MOVE_NAMES, Cell, Maze, Tile
+from mcterm.maze.tiles import Ending
 from mcterm.world.agreement import check_agreement, is_unchanged
 from mcterm.world.blackjack import DECK, blackjack_world
 from mcterm.world.environment import Environment, Guarded, action_names, render_modes, time_limit
 from mcterm.world.grids import Grid, SteppedGrid, directions_of, grid_of
 from mcterm.world.maps import Map
 from mcterm.world.minigrid import MiniGridWorld, is_minigrid
-from mcterm.world.model import Ending, TableWorld, World
+from mcterm.world.model import TableWorld, World
 from mcterm.world.published import Published, UnusableTableError, read_published
 from mcterm.world.stepped import SteppedWorld
 

@@ -15,7 +15,7 @@ from mcterm.maze.model import MOVES, Cell, Maze
 from mcterm.maze.tiles import Ending, Tile
 from mcterm.world.maps import Map
 from mcterm.world.model import TableWorld, number_states
-from mcterm.world.rewards import Physics as Physics
+from mcterm.world.rewards import Physics
 from mcterm.world.table import Table
 
 

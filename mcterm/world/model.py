@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import depth_first_order
 
-from mcterm.maze.tiles import Ending as Ending
+from mcterm.maze.tiles import Ending
 from mcterm.world.maps import Map
 from mcterm.world.table import Floats, Table
 

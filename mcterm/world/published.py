@@ -9,8 +9,9 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
+from mcterm.maze.tiles import Ending
 from mcterm.world.environment import Guarded
-from mcterm.world.model import Ending, number_states
+from mcterm.world.model import number_states
 from mcterm.world.table import Floats, Table
 
 # Chance, next observation, reward, and whether it ends the episode.

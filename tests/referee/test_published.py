@@ -11,7 +11,8 @@ from mcterm.maze.load import load_maze
 from mcterm.referee.marking import Referee
 from mcterm.referee.values import Discount, winning
 from mcterm.world.blackjack import HARD, HIT, SOFT, STICK
-from mcterm.world.maze_world import Physics, maze_world
+from mcterm.world.maze_world import maze_world
+from mcterm.world.rewards import Physics
 from tests.world.making import TAXI, maze
 
 # Sutton and Barto, Example 4.1. The two corners end the episode.

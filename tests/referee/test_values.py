@@ -6,7 +6,8 @@ from mcterm.maze.route import survey
 from mcterm.referee.marking import Referee
 from mcterm.referee.routes import fewest_moves, follow
 from mcterm.referee.values import Discount, best_within, policy_values
-from mcterm.world.maze_world import Physics, maze_world
+from mcterm.world.maze_world import maze_world
+from mcterm.world.rewards import Physics
 from tests.world.making import LEFT, RIGHT, UP, jumble, maze, outcomes, world
 
 

@@ -14,7 +14,8 @@ from mcterm.run import maze_rules
 from mcterm.run.maze_rules import open_maze
 from mcterm.run.source import Source
 from mcterm.storage import format_1
-from mcterm.world.maze_world import Physics, maze_world
+from mcterm.world.maze_world import maze_world
+from mcterm.world.rewards import Physics
 from tests.world.making import DOWN, LEFT, RIGHT, UP, maze, ruled, world
 
 THIN_ICE = "S... .HHH .... .HHG"

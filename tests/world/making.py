@@ -8,7 +8,8 @@ import numpy as np
 from mcterm.maze.generate import KINDS, generate
 from mcterm.maze.model import SYMBOLS, Maze, Tile
 from mcterm.maze.read import read_maze
-from mcterm.world.maze_world import Physics, maze_world
+from mcterm.world.maze_world import maze_world
+from mcterm.world.rewards import Physics
 
 UP, RIGHT, DOWN, LEFT = range(4)
 TAXI = max(env_id for env_id in gym.registry if env_id.startswith("Taxi-v"))

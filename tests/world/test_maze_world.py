@@ -6,8 +6,9 @@ import pytest
 from mcterm.errors import McTermError
 from mcterm.maze.edit import blank, set_walls
 from mcterm.maze.model import Tile
-from mcterm.world.maze_world import Physics, maze_world
-from mcterm.world.model import Ending
+from mcterm.maze.tiles import Ending
+from mcterm.world.maze_world import maze_world
+from mcterm.world.rewards import Physics
 from tests.world.making import DOWN, LEFT, RIGHT, UP, maze, outcomes, world
 
 
