@@ -23,6 +23,7 @@ from mcterm.run.history import COLUMNS, History
 from mcterm.run.setting_up import have_same_returns, make_task, new_learner
 from mcterm.run.source import Source
 from mcterm.run.task import ExactTask
+from mcterm.words import count
 from mcterm.world.table import Floats
 
 # Long enough that Python's share is nothing, short enough that a pause or a quit feels instant.
@@ -326,4 +327,5 @@ class Run:
 
     def __repr__(self) -> str:
         name, stop = self.task.source.name, self.stop or "not stopped"
-        return f"<Run on {name!r}: {self.episodes:,} episodes, {self.steps:,} steps, {stop}>"
+        spent = f"{count(self.episodes, 'episode')}, {count(self.steps, 'step')}"
+        return f"<Run on {name!r}: {spent}, {stop}>"

@@ -56,3 +56,7 @@ def test_a_comparison_is_still_a_list():
     found = mcterm.compare("S.G", gamma=[0.9, 1], seeds=1)
     assert isinstance(found, list)
     assert [standing.values for standing in found[::-1]] == [{"gamma": 1}, {"gamma": 0.9}]
+
+
+def test_one_episode_is_not_plural():
+    assert "1 episode, " in repr(mcterm.train("open4", episodes=1))
