@@ -28,7 +28,7 @@ async def test_one_seed_gives_one_q_however_it_is_watched(chosen):
         await user.press("space s s n e")
         await user.waits_until(lambda: user.app.screen.mode.evaluation)
         await user.press("enter escape u")
-        await user.waits_for("Q before")
+        await user.waits_for("old Q")
         await user.press("escape space f")
         await user.waits_until(lambda: user.run.steps > 300_000)
         await user.pauses()

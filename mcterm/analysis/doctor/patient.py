@@ -112,8 +112,8 @@ class Patient:
 
     @property
     def has_collapsed(self) -> bool:
-        """Of a failing run. One or two optimal marks may have been luck."""
-        return bool(self.rows["optimal"].sum() >= 3)
+        """Of a failing run. One optimal mark may have been chance."""
+        return bool(self.rows["optimal"].sum() >= 2)
 
     @property
     def step_size_stays(self) -> bool:
