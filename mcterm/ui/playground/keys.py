@@ -7,7 +7,7 @@ from mcterm.ui.live import HELP_AND_QUIT, key
 
 HELP = """\
 The robot plays episodes and learns from the returns that it gets. Brighter cells are worth more. \
-Light grey ones have been walked but have no value yet, and dark ones have never been seen. The \
+Grey ones have no value yet: one grey for those that it has walked, another for the unseen. The \
 white line is where the greedy policy leads from the start. A referee knows the exact answer and \
 marks wrong arrows with !, but never helps.
 
