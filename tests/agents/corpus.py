@@ -119,6 +119,14 @@ def with_traces(mark, fade="0 if terminated else self.gamma * 0.8"):
     return sarsa({TD_UPDATE: f"{mark}; {update}; self.n *= {fade}"})
 
 
+def batches(size):
+    publish = f"if self.k % {size} == 0: self.q = self.total / self.n.clip(1)"
+    return {
+        Q: f"{Q}; self.total = self.q.copy()",
+        AVERAGE: f"self.total[s, a] += G\n        {publish}",
+    }
+
+
 def softmax(temperature):
     return acting(f"""
         p = np.exp((self.q[s] - self.q[s].max()) / {temperature})
@@ -403,6 +411,18 @@ RIGHT = {
         "replacing": with_traces("self.n[s][a] = 1"),
         "one in each state": with_traces("self.n[s] = 0; self.n[s][a] = 1"),
     },
+    "first-visit Monte Carlo, sample average, in batches": {"of ten": mc(batches(10))},
+    "every-visit Monte Carlo, sample average, in batches": {"of 500": mc(batches(500), EVERY)},
+    "3-step Q-learning": {
+        "plain": methods("""
+            def learn(self, episode):
+                for t, (s, a, _) in enumerate(episode):
+                    G = sum(self.gamma**k * r for k, (_, _, r) in enumerate(episode[t : t + 3]))
+                    if t + 3 < len(episode):
+                        G += self.gamma**3 * self.q[episode[t + 3][0]].max()
+                    self.q[s][a] += 0.1 * (G - self.q[s][a])
+        """),
+    },
     "3-step SARSA": {"plain": THREE_STEP},
     "a variant of Q-learning": {"Dyna-Q": DYNA, "double": DOUBLE},
 }
@@ -463,6 +483,7 @@ WRONG = {
         "early": mc({RETURN: "G = episode[t - 1][2] + self.gamma * G"}),
     },
     "return-added-twice": {"plain": mc({RETURN: "G += r + self.gamma * G"})},
+    "table-reset": {"plain": mc(each_episode("self.q[:] = self.n[:] = 0"))},
     "skipped-rewards": {"plain": mc({RETURN: f"G = r + self.gamma * G if {FIRST} else G"})},
     "return-not-reset": {
         "plain": mc({"G = 0.0": "G = getattr(self, 'G', 0.0)", RETURN: f"self.G = {RETURN}"}),

@@ -7,6 +7,7 @@ import numpy as np
 
 from mcterm.analysis.agent_check.acting import check_acting
 from mcterm.analysis.agent_check.learning import check_learning
+from mcterm.analysis.agent_check.other_rules import recognise_batches
 from mcterm.analysis.agent_check.report import Fault, Report, spelled
 from mcterm.analysis.agent_check.subject import Subject
 from mcterm.analysis.agent_check.table import check_table
@@ -52,6 +53,8 @@ class Examiner:
             with blaming(subject.code), warnings.catch_warnings(action="ignore"):
                 subject.get_to_know()
                 if fault := check_table(subject):
+                    if fault.name == "never-learns" and (rule := recognise_batches(subject)):
+                        return Report(rule, [])
                     return Report(None, [fault])
                 rule, faults = check_learning(subject)
                 if not {fault.name for fault in faults} & _SPOILS_VALUES:

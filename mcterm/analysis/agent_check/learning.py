@@ -105,8 +105,9 @@ def _rare_rules(steps: StepSizes) -> list[Rule]:
             for visits in (first_visit, every_visit)
         ),
         *(
-            schedule.rule(f"{n}-step SARSA", lookahead=n, **sarsa)
+            schedule.rule(f"{n}-step {name}", lookahead=n, ahead=ahead, first_q=steps.first_q)
             for schedule in schedules
+            for name, ahead in (("SARSA", taken_ahead), ("Q-learning", best_ahead))
             for n in range(2, 11)
         ),
         *(

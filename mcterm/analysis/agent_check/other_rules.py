@@ -2,15 +2,17 @@
 
 import math
 import random
+from itertools import compress
 
 import numpy as np
 
 from mcterm.analysis.agent_check.report import Fault, Report
-from mcterm.analysis.agent_check.rules import Rule, returns
+from mcterm.analysis.agent_check.rules import Rule, every_visit, first_visit, returns
 from mcterm.analysis.agent_check.subject import ACTIONS, Subject, Transcript, Trial
 
 A, B = 0, 1
 GAMMA = 0.5
+LARGEST_BATCH = 1000  # episodes
 
 
 def recognise(subject: Subject, transcripts: list[Transcript]) -> str | None:
@@ -19,6 +21,32 @@ def recognise(subject: Subject, transcripts: list[Transcript]) -> str | None:
     if subject.chooses and _reaches_optimal_values(subject):
         return "a variant of Q-learning: it reaches the optimal values"
     return None
+
+
+def recognise_batches(subject: Subject) -> str | None:
+    """An agent that keeps its returns, and puts their averages in Q only now and then."""
+    rng, trial = random.Random(0), subject.trial(GAMMA)
+    names = {"first-visit": first_visit, "every-visit": every_visit}
+    sums, counts = np.zeros((2, len(names), 2, ACTIONS))
+    fits, q, batches = np.ones(len(names), np.bool_), trial.q()[:2], 0
+    for _ in range(2 * LARGEST_BATCH):
+        moves = [(rng.randrange(2), rng.randrange(ACTIONS), rng.randint(-9, 9)) for _ in range(4)]
+        episode = trial.play(moves)
+        targets = returns([reward for _, _, reward in episode], GAMMA)
+        for index, visits in enumerate(names.values()):
+            for (state, action, _), target in compress(
+                zip(episode, targets, strict=True), visits(episode)
+            ):
+                sums[index, state, action] += target
+                counts[index, state, action] += 1
+        before, q = q, trial.q()[:2]
+        if not np.array_equal(before, q, equal_nan=True):
+            is_right = np.isclose(q, sums / counts.clip(1), rtol=1e-4, atol=1e-5) | (counts == 0)
+            fits &= is_right.all(axis=(1, 2))
+            if (batches := batches + 1) == 20:
+                break
+    name = next(compress(names, fits), None) if batches else None
+    return name and f"{name} Monte Carlo, sample average, in batches"
 
 
 def tell_bootstraps_apart(subject: Subject, rule: Rule) -> Report | None:

@@ -13,7 +13,7 @@ QUICK_SECONDS = 0.02
 
 
 def check_table(subject: Subject) -> Fault | None:
-    if fault := _stays_or_rounds(subject) or _spreads(subject, STATES):
+    if fault := _stays_or_rounds(subject) or _forgets(subject) or _spreads(subject, STATES):
         return fault
     for states in LARGE_WORLDS:
         began = time.process_time()
@@ -52,6 +52,20 @@ def _one_move(subject: Subject, reward: float) -> Example:
     episodes = [[(0, 0, reward)]]
     got = subject.transcript(Script(1, episodes)).values[1][0][0]
     return Example(1, episodes, 0, 0, reward, got, "The rule for comparison is a sample average.")
+
+
+def _forgets(subject: Subject) -> Fault | None:
+    episodes = [[(0, 0, 4.0)], [(1, 0, 4.0)]]
+    values = np.nan_to_num(subject.transcript(Script(1, episodes)).values)
+    first, learned, last = values[:, 0, 0].tolist()
+    if learned == first or last != first:
+        return None
+    return Fault(
+        "table-reset",
+        "Q is reset for each episode, so what was learned before is lost",
+        "Make q once, in __init__.",
+        example=Example(1, episodes, 0, 0, learned, last, "The second is in another state."),
+    )
 
 
 def _spreads(subject: Subject, states: int) -> Fault | None:
