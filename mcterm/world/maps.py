@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import distance_transform_cdt
 
 from mcterm.maze.model import MOVES, Cell, Maze, Tile
 from mcterm.maze.tiles import Ending
@@ -101,6 +100,8 @@ class Map:
 
         It ignores walls, so it is a hint that anyone could read off the picture, not an answer.
         """
+        from scipy.ndimage import distance_transform_cdt  # the first frame does not wait for it
+
         away = np.pad(~np.isin(self.maze.tiles, tiles), 1, constant_values=True)
         distance = np.asarray(distance_transform_cdt(away, metric="taxicab"), float)
         rows, cols = self.cells(np.arange(states)).T + 1

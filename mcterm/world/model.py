@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import depth_first_order
 
 from mcterm.maze.tiles import Ending
 from mcterm.world.maps import Map
@@ -146,6 +144,9 @@ def number_states(
     `after[node, move]` is a node, and `ending` also covers end nodes that have no row in `after`.
     Returns the kept nodes, the state number of every node, and how many states are live.
     """
+    from scipy.sparse import csr_array  # the first frame does not wait for SciPy
+    from scipy.sparse.csgraph import depth_first_order
+
     nodes = len(ending)
     is_live = ending == Ending.NONE
     # A chain of extra nodes leads to each start in turn, so that one search covers them all.

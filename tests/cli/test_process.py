@@ -26,6 +26,12 @@ def test_light_commands_stay_light(line, allowed):
     assert (done.returncode, imported & heavy) == (0, set(allowed))
 
 
+def test_the_first_frame_waits_for_no_heavy_library():
+    code = "import sys, mcterm.cli.play, mcterm.ui.app; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert not {"numba", "scipy", "gymnasium", "matplotlib"} & set(done.stdout.split())
+
+
 @pytest.mark.parametrize("line", ["--help", "check dyna"])
 def test_a_closed_pipe_is_quiet(line):
     reader, writer = os.pipe()
