@@ -32,7 +32,7 @@ SAMPLED_PAIRS = 1024
 PLAIN_STEPS = 500
 # A world with so many states is always worth compiling for. In a huge one, a single episode in
 # plain Python would outlast the compiler.
-LARGE, HUGE = 20_000, 250_000
+LARGE, HUGE = 20_000, 300_000
 
 
 class TabularLearner(Learner):

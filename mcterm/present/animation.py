@@ -45,13 +45,14 @@ def animation(run: Run) -> bytes:
     method = run.method if is_same else f"{run.method}, begun afresh"
     scenes = [*_scenes(again, _moments(final)), _last_scene(final)]
     progress = curve(final, presenter_of(run.task.world).progress)
-    scale = Normalize(*final.scale("value"))
+    bounds = final.scale("value")
     frames: list[Image.Image] = []
     durations: list[int] = []
     for scene in scenes:
         is_an_end = scene is scenes[0] or scene is scenes[-1]
+        bounds = scene.snapshot.scale("value", bounds)
         with style.context(paper.STYLE):
-            backdrop, centres, cell = _backdrop(scene, method, progress, scale)
+            backdrop, centres, cell = _backdrop(scene, method, progress, Normalize(*bounds))
         most = _MOST_FRAMES_AT_AN_END if is_an_end else _MOST_FRAMES
         drawn = list(_walk(backdrop, centres, cell, most, scene.is_placed)) or [backdrop]
         frames += drawn
