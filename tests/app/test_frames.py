@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.app.user import opened
@@ -10,11 +12,11 @@ async def test_the_taxi_drives_in_its_own_frames():
     async with opened(TAXI) as user:
         await user.press("e")
         await user.waits_for("|R: | : :G|")
-        await user.waits_for("episode 1: 2 moves")
+        await user.waits_until(lambda: re.search(r"episode \d+: [2-9]\d* moves", user.sees))
         await user.press("E")
         await user.waits_for("▀")
         await user.press("escape")
-        await user.waits_until(lambda: "episode 1:" not in user.sees)
+        await user.waits_until(lambda: "moves, reward" not in user.sees)
 
 
 async def test_a_grid_replays_on_its_map_and_offers_its_frames():

@@ -200,7 +200,7 @@ async def test_tune_leaves_the_maze_and_the_figures_in_view():
 
 
 async def test_a_small_window_shows_whole_mazes_in_a_race_and_then_the_chart():
-    async with opened("contest") as user:
+    async with opened("contest", pace=1) as user:
         await user.press("v enter")
         await user.waits_for("c Chart")
         views = list(user.app.screen.query("MazeView"))
