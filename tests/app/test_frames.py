@@ -8,7 +8,9 @@ from tests.world.making import TAXI
 pytestmark = pytest.mark.slow
 
 
-async def test_the_taxi_drives_in_its_own_frames():
+async def test_the_taxi_drives_in_its_own_frames(monkeypatch):
+    monkeypatch.setenv("COLORTERM", "truecolor")  # a poor terminal gets the picture in ASCII
+    monkeypatch.delenv("NO_COLOR", raising=False)
     async with opened(TAXI) as user:
         await user.press("e")
         await user.waits_for("|R: | : :G|")
