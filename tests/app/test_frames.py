@@ -10,6 +10,7 @@ pytestmark = pytest.mark.slow
 
 async def test_the_taxi_drives_in_its_own_frames(monkeypatch):
     monkeypatch.setenv("COLORTERM", "truecolor")  # a poor terminal gets the picture in ASCII
+    monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.delenv("NO_COLOR", raising=False)
     async with opened(TAXI) as user:
         await user.press("e")
